@@ -1,0 +1,1 @@
+//! The red and blue marble puzzle (Baekjoon 13460 and its variants).
