@@ -1,0 +1,5 @@
+//! An online judge for your own machine.
+
+mod compare;
+mod problem;
+mod report;

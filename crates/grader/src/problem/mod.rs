@@ -1,0 +1,5 @@
+//! The one model of a problem, and how files become it.
+
+mod comparison;
+
+pub(crate) use comparison::{Comparison, Mode, Tolerance};
