@@ -1,0 +1,150 @@
+//! The `landlock` level: the host's own file tree, closed but for what the policy opens.
+
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+
+use landlock::{
+    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, Ruleset, RulesetAttr,
+    RulesetCreatedAttr, Scope,
+};
+use rustix::fs::{self, FileType, Mode, OFlags};
+use rustix::thread::CapabilitySet;
+
+use super::seccomp::{self, Profile};
+use super::{broker, drop_capabilities, root};
+use crate::error::{Result, Step, os};
+use crate::scratch::Area;
+use crate::supervisor::{Contained, Role, fork};
+use crate::wire::{Channel, Setup};
+
+/// The first version that can keep signals inside a domain (Linux 6.12), and the last that we ask of.
+const SCOPED: ABI = ABI::V6;
+
+pub(crate) fn split(setup: &Setup) -> Result<Role> {
+    let abi = version().step("use Landlock")?;
+    let scratch = PathBuf::from(setup.scratch_dir.clone().unwrap_or_default());
+    let (keeper_end, supervisor_end) = UnixStream::pair().step("create a socket")?;
+    if let Some(supervisor) = fork()? {
+        drop(supervisor_end);
+        // If no listener comes, the supervisor has failed and says why.
+        if let Ok(((), listeners)) = Channel(keeper_end).receive()
+            && let [listener] = &listeners[..]
+            && drop_capabilities(CapabilitySet::empty()).is_ok()
+        {
+            broker::serve(listener, supervisor, &scratch);
+        }
+        return Ok(Role::Keeper(supervisor));
+    }
+    let rules = Rules::new(setup, &scratch, abi).step("make Landlock rules")?;
+    drop_capabilities(CapabilitySet::empty())?;
+    let listener = seccomp::install(Profile::Landlock {
+        scopes_signals: abi >= SCOPED,
+    })?;
+    let listener: Vec<_> = listener.iter().map(AsFd::as_fd).collect();
+    Channel(supervisor_end)
+        .send(&(), &listener)
+        .step("reach the keeper")?;
+    Ok(Role::Supervisor(Contained {
+        landlock: Some(rules),
+        ..Contained::default()
+    }))
+}
+
+fn version() -> io::Result<ABI> {
+    const ASK_VERSION: u32 = 1;
+    // SAFETY: with this flag the call reads no attributes.
+    let mut version = os(unsafe {
+        libc::syscall(
+            libc::SYS_landlock_create_ruleset,
+            0usize,
+            0usize,
+            ASK_VERSION,
+        )
+    })?;
+    // Lets tests cover what older kernels lack.
+    if cfg!(debug_assertions)
+        && let Some(cap) = std::env::var("OJ_SANDBOX_LANDLOCK_ABI")
+            .ok()
+            .and_then(|v| v.parse().ok())
+    {
+        version = version.min(cap);
+    }
+    Ok(ABI::from(version as i32).min(SCOPED))
+}
+
+/// The rules that each program takes on as it starts. The supervisor stays outside them.
+pub(crate) struct Rules {
+    abi: ABI,
+    grants: Vec<(PathBuf, BitFlags<AccessFs>)>,
+    ruleset: OwnedFd,
+}
+
+impl Rules {
+    fn new(setup: &Setup, scratch: &Path, abi: ABI) -> io::Result<Self> {
+        let read = AccessFs::from_read(abi);
+        let mut grants: Vec<(PathBuf, _)> = vec![("/proc".into(), read)];
+        grants.extend(setup.readable.iter().map(|path| (path.into(), read)));
+        grants.extend(
+            setup
+                .listable
+                .iter()
+                .map(|path| (path.into(), AccessFs::ReadDir.into())),
+        );
+        let use_device = AccessFs::ReadFile | AccessFs::WriteFile;
+        grants.extend(root::DEVICES.map(|path| (path.into(), use_device)));
+        let everything = AccessFs::from_all(abi);
+        grants.extend([Area::Work, Area::Temp].map(|area| (scratch.join(area.name()), everything)));
+        Ok(Self {
+            abi,
+            ruleset: compile(abi, &grants, None)?,
+            grants,
+        })
+    }
+
+    pub(crate) fn ruleset(&self) -> &OwnedFd {
+        &self.ruleset
+    }
+
+    /// The rules for one run, which may also read `input`. A rule can't be taken back.
+    pub(crate) fn with_input(&self, input: &OwnedFd) -> Result<OwnedFd> {
+        compile(self.abi, &self.grants, Some(input)).step("make Landlock rules for the input")
+    }
+}
+
+fn compile(
+    abi: ABI,
+    grants: &[(PathBuf, BitFlags<AccessFs>)],
+    input: Option<&OwnedFd>,
+) -> io::Result<OwnedFd> {
+    let build = || {
+        let mut ruleset = Ruleset::default()
+            .set_compatibility(CompatLevel::HardRequirement)
+            .handle_access(AccessFs::from_all(abi))?;
+        if abi >= SCOPED {
+            ruleset = ruleset.scope(Scope::from_all(SCOPED))?;
+        }
+        let mut ruleset = ruleset.create()?;
+        for (path, access) in grants {
+            // A path that is missing, or closed to the user, is simply not granted.
+            let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+            let Ok(fd) = fs::open(path, flags, Mode::empty()) else {
+                continue;
+            };
+            let access = match fs::fstat(&fd).map(|stat| FileType::from_raw_mode(stat.st_mode)) {
+                Ok(FileType::Directory) => *access,
+                Ok(FileType::Symlink) | Err(_) => continue,
+                Ok(_) => *access & AccessFs::from_file(abi),
+            };
+            ruleset = ruleset.add_rule(PathBeneath::new(fd, access))?;
+        }
+        if let Some(input) = input {
+            ruleset = ruleset.add_rule(PathBeneath::new(input, AccessFs::ReadFile))?;
+        }
+        Ok::<_, landlock::RulesetError>(Option::<OwnedFd>::from(ruleset))
+    };
+    build()
+        .map_err(io::Error::other)?
+        .ok_or_else(|| io::ErrorKind::Unsupported.into())
+}

@@ -1,0 +1,302 @@
+//! Which system calls are refused, and why. Refusals are errors, never kills, so that a C library
+//! that tries something new can fall back.
+
+use std::io;
+use std::os::fd::{FromRawFd, OwnedFd, RawFd};
+
+use libc::{EACCES, c_long};
+
+use super::bpf::{self, Action, Rule, Test};
+use crate::error::{Result, Step, os};
+
+/// `fchmodat2`. Calls from here on are newer than what we have reviewed, or have older equivalents.
+const FIRST_UNKNOWN: u32 = 452;
+
+/// As an error number, it makes a call succeed and do nothing.
+const IGNORED: i32 = 0;
+
+#[derive(Clone, Copy)]
+pub(super) enum Profile {
+    Namespaces,
+    Landlock { scopes_signals: bool },
+}
+
+/// Filters this process and its descendants. Gives the broker's listener if the profile needs one.
+pub(super) fn install(profile: Profile) -> Result<Option<OwnedFd>> {
+    let architecture = bpf::ARCHITECTURE
+        .ok_or_else(|| io::Error::other("only x86-64 and AArch64 are supported"))
+        .step("filter system calls")?;
+    let mut rules = shared();
+    let flags = match profile {
+        Profile::Namespaces => {
+            // The network is empty, but some families, such as vsock, ignore namespaces.
+            let families = [libc::AF_UNIX, libc::AF_INET, libc::AF_INET6];
+            rules.push(only(
+                libc::SYS_socket,
+                families.map(|family| is(0, family)),
+                EACCES,
+            ));
+            // The links to the program's files last from run to run, so their times must not change.
+            let on_link = [libc::AT_SYMLINK_NOFOLLOW, libc::AT_EMPTY_PATH];
+            rules.push(unless(
+                libc::SYS_utimensat,
+                on_link.map(|bit| masked(3, bit, bit)),
+                IGNORED,
+            ));
+            0
+        }
+        Profile::Landlock { scopes_signals } => {
+            rules.extend(beyond_landlock(scopes_signals));
+            libc::SECCOMP_FILTER_FLAG_NEW_LISTENER
+        }
+    };
+    let mut filter = bpf::compile(architecture, rules, FIRST_UNKNOWN);
+    let program = libc::sock_fprog {
+        len: filter.len() as u16,
+        filter: filter.as_mut_ptr(),
+    };
+    // Without SPEC_ALLOW, older kernels slow a filtered program down, and so change its time.
+    let all_flags = flags | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+    // SAFETY: `program` points to `filter`, which the kernel copies.
+    let result = unsafe {
+        libc::syscall(
+            libc::SYS_seccomp,
+            libc::SECCOMP_SET_MODE_FILTER,
+            all_flags,
+            &program,
+        )
+    };
+    let listener = os(result).step("filter system calls")?;
+    // SAFETY: with that flag, the call returned a new descriptor.
+    Ok((flags != 0).then(|| unsafe { OwnedFd::from_raw_fd(listener as RawFd) }))
+}
+
+fn is(argument: u32, value: i32) -> Test {
+    Test {
+        argument,
+        mask: u32::MAX,
+        value: value as u32,
+    }
+}
+
+fn masked(argument: u32, mask: i32, value: i32) -> Test {
+    Test {
+        argument,
+        mask: mask as u32,
+        value: value as u32,
+    }
+}
+
+fn always(action: Action, calls: &[c_long]) -> impl Iterator<Item = Rule> {
+    calls.iter().map(move |&call| Rule {
+        call,
+        cases: Vec::new(),
+        otherwise: action,
+    })
+}
+
+/// Allowed if one of the tests holds.
+fn only(call: c_long, tests: impl IntoIterator<Item = Test>, errno: i32) -> Rule {
+    let cases = tests
+        .into_iter()
+        .map(|test| (test, Action::Allow))
+        .collect();
+    Rule {
+        call,
+        cases,
+        otherwise: Action::Fail(errno),
+    }
+}
+
+/// Allowed unless one of the tests holds.
+fn unless(call: c_long, tests: impl IntoIterator<Item = Test>, errno: i32) -> Rule {
+    let cases = tests
+        .into_iter()
+        .map(|test| (test, Action::Fail(errno)))
+        .collect();
+    Rule {
+        call,
+        cases,
+        otherwise: Action::Allow,
+    }
+}
+
+fn shared() -> Vec<Rule> {
+    use libc::*;
+
+    let other_processes = [
+        SYS_ptrace,
+        SYS_process_vm_readv,
+        SYS_process_vm_writev,
+        SYS_process_madvise,
+        SYS_process_mrelease,
+        SYS_pidfd_getfd,
+        SYS_migrate_pages,
+        SYS_move_pages,
+        SYS_ioprio_set,
+    ];
+    // A new user namespace would bring capabilities, and with them mounts.
+    let kernel_surface = [
+        SYS_unshare,
+        SYS_setns,
+        SYS_bpf,
+        SYS_perf_event_open,
+        SYS_userfaultfd,
+        SYS_syslog,
+        SYS_open_by_handle_at,
+    ];
+    // Each outlives a run, is shared by the whole uid, or holds memory that isn't resident.
+    let lasting_state = [
+        SYS_add_key,
+        SYS_request_key,
+        SYS_keyctl,
+        SYS_shmget,
+        SYS_shmat,
+        SYS_shmctl,
+        SYS_semget,
+        SYS_semop,
+        SYS_semtimedop,
+        SYS_semctl,
+        SYS_msgget,
+        SYS_msgsnd,
+        SYS_msgrcv,
+        SYS_msgctl,
+        SYS_mq_open,
+        SYS_mq_unlink,
+        SYS_memfd_create,
+        SYS_memfd_secret,
+        SYS_inotify_init1,
+        #[cfg(target_arch = "x86_64")]
+        SYS_inotify_init,
+        SYS_fanotify_init,
+        SYS_io_setup,
+    ];
+    // Their arguments are out of a filter's sight.
+    let opaque = [SYS_clone3, SYS_openat2, SYS_io_uring_setup];
+    let attributes = [
+        SYS_setxattr,
+        SYS_lsetxattr,
+        SYS_fsetxattr,
+        SYS_removexattr,
+        SYS_lremovexattr,
+        SYS_fremovexattr,
+    ];
+    let own_settings = [
+        SYS_prlimit64,
+        SYS_sched_setaffinity,
+        SYS_sched_setscheduler,
+        SYS_sched_setparam,
+        SYS_sched_setattr,
+    ];
+    let requests = [
+        TCGETS, TIOCGWINSZ, TIOCGPGRP, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX,
+    ];
+
+    let mut rules = Vec::new();
+    rules.extend(always(Action::Fail(EPERM), &other_processes));
+    rules.extend(always(Action::Fail(EPERM), &kernel_surface));
+    rules.extend(always(Action::Fail(ENOSYS), &lasting_state));
+    rules.extend(always(Action::Fail(ENOSYS), &opaque));
+    rules.extend(always(Action::Fail(EOPNOTSUPP), &attributes));
+    rules.extend(own_settings.map(|call| only(call, [is(0, 0)], EPERM)));
+    rules.extend([
+        only(SYS_clone, [masked(0, CLONE_NEWUSER, 0)], EPERM),
+        // Other requests can change the flags of any file that can be opened.
+        only(
+            SYS_ioctl,
+            requests.map(|request| is(1, request as i32)),
+            ENOTTY,
+        ),
+        // An undumpable process hides its memory and open files from the supervisor.
+        unless(SYS_prctl, [is(0, PR_SET_DUMPABLE)], EPERM),
+        Rule {
+            call: SYS_setpriority,
+            cases: vec![
+                (is(0, PRIO_USER as i32), Action::Fail(EPERM)),
+                (is(1, 0), Action::Allow),
+            ],
+            otherwise: Action::Fail(EPERM),
+        },
+    ]);
+    rules
+}
+
+/// What namespaces give for free and Landlock doesn't cover.
+fn beyond_landlock(scopes_signals: bool) -> Vec<Rule> {
+    use libc::*;
+
+    let brokered = [
+        SYS_fchmod,
+        SYS_fchmodat,
+        SYS_utimensat,
+        #[cfg(target_arch = "x86_64")]
+        SYS_chmod,
+    ];
+    let metadata = [
+        SYS_fchown,
+        SYS_fchownat,
+        #[cfg(target_arch = "x86_64")]
+        SYS_chown,
+        #[cfg(target_arch = "x86_64")]
+        SYS_lchown,
+        #[cfg(target_arch = "x86_64")]
+        SYS_utime,
+        #[cfg(target_arch = "x86_64")]
+        SYS_utimes,
+        #[cfg(target_arch = "x86_64")]
+        SYS_futimesat,
+    ];
+    let open = |call, flags| Rule {
+        call,
+        cases: vec![
+            (masked(flags, O_TMPFILE, O_TMPFILE), Action::Notify),
+            // Before Linux 6.2, Landlock lets these empty a file that may only be read.
+            (
+                masked(flags, O_TRUNC | O_ACCMODE, O_TRUNC),
+                Action::Fail(EACCES),
+            ),
+            (masked(flags, O_ACCMODE, O_ACCMODE), Action::Fail(EACCES)),
+        ],
+        otherwise: Action::Allow,
+    };
+
+    let mut rules = vec![
+        open(SYS_openat, 2),
+        #[cfg(target_arch = "x86_64")]
+        open(SYS_open, 1),
+        // A datagram socket can send to any address, even if it was born in a pair.
+        only(
+            SYS_socketpair,
+            [SOCK_STREAM, SOCK_SEQPACKET].map(|kind| masked(1, 0xf, kind)),
+            EACCES,
+        ),
+    ];
+    rules.extend(always(Action::Notify, &brokered));
+    rules.extend(always(Action::Fail(EPERM), &metadata));
+    rules.extend(always(
+        Action::Fail(EACCES),
+        &[SYS_socket, SYS_bind, SYS_connect],
+    ));
+    // It could take any amount of disk between two polls. The C library falls back to writing.
+    rules.extend(always(Action::Fail(EOPNOTSUPP), &[SYS_fallocate]));
+    // A lease holds up whoever opens the file next. An owner is sent signals.
+    const F_SETOWN_EX: i32 = 15;
+    rules.push(unless(
+        SYS_fcntl,
+        [F_SETLEASE, F_SETOWN, F_SETOWN_EX].map(|op| is(1, op)),
+        EPERM,
+    ));
+    if !scopes_signals {
+        let signals = [
+            SYS_kill,
+            SYS_tkill,
+            SYS_tgkill,
+            SYS_rt_sigqueueinfo,
+            SYS_rt_tgsigqueueinfo,
+        ];
+        rules.extend(always(Action::Notify, &signals));
+        rules.extend(always(Action::Fail(ENOSYS), &[SYS_pidfd_send_signal]));
+        rules.extend(always(Action::Fail(EACCES), &[SYS_truncate]));
+    }
+    rules
+}

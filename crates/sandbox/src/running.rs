@@ -1,0 +1,234 @@
+//! A run in progress, from the caller's side: both outputs drained at once, under the output limit.
+
+use std::io::{self, Read};
+use std::mem::MaybeUninit;
+use std::os::fd::OwnedFd;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::{Errno, retry_on_intr};
+
+use crate::error::{Error, Result, Step};
+use crate::wire::{Reply, Request};
+use crate::{Captured, Limits, Outcome, Sandbox, Stop};
+
+/// How often a silent run looks at its cancel condition.
+const HEARTBEAT: Timespec = Timespec {
+    tv_sec: 0,
+    tv_nsec: 20_000_000,
+};
+const CHUNK: usize = 64 * 1024;
+
+/// A started program. Reading gives its standard output, which ends when the run does.
+///
+/// Dropping it kills the program.
+pub struct Running<'a> {
+    sandbox: &'a mut Sandbox,
+    limits: Limits,
+    stdout: Option<OwnedFd>,
+    stderr: Option<OwnedFd>,
+    stdout_total: u64,
+    captured: Captured,
+    cancelled: Option<&'a dyn Fn() -> bool>,
+    /// Why we asked for a kill.
+    killed: Option<Stop>,
+    /// How long the reader has kept the program's output waiting.
+    reader_delay: Duration,
+    last_read: Instant,
+    ended: Option<Result<Outcome>>,
+    finished: bool,
+}
+
+#[derive(Default)]
+struct Ready {
+    stdout: bool,
+    stderr: bool,
+    supervisor: bool,
+}
+
+impl<'a> Running<'a> {
+    pub(crate) fn new(sandbox: &'a mut Sandbox, pipes: [OwnedFd; 2], limits: Limits) -> Self {
+        let [stdout, stderr] = pipes.map(Some);
+        Self {
+            sandbox,
+            limits,
+            stdout,
+            stderr,
+            stdout_total: 0,
+            captured: Captured::default(),
+            cancelled: None,
+            killed: None,
+            reader_delay: Duration::ZERO,
+            last_read: Instant::now(),
+            ended: None,
+            finished: false,
+        }
+    }
+
+    /// Kills the run soon after `condition` first holds, with [`Stop::Cancelled`].
+    pub fn cancel_when(mut self, condition: &'a dyn Fn() -> bool) -> Self {
+        self.cancelled = Some(condition);
+        self
+    }
+
+    /// Discards the rest of the output and waits for the end.
+    pub fn finish(mut self) -> Result<Outcome> {
+        let ended = self.wait().step("follow the run")?;
+        let mut outcome = ended?;
+        outcome.stderr = std::mem::take(&mut self.captured);
+        outcome.stop = match (outcome.stop, self.killed) {
+            (None | Some(Stop::Cancelled), Some(reason)) => Some(reason),
+            (Some(Stop::Wall), _) if self.reader_delay > self.limits.wall / 10 => {
+                Some(Stop::Starved)
+            }
+            (stop, _) => stop,
+        };
+        // A full scratch folder explains the crash or the spin that follows it.
+        if matches!(
+            outcome.stop,
+            None | Some(Stop::Cpu | Stop::Wall | Stop::Starved)
+        ) && self
+            .sandbox
+            .scratch
+            .overflowed()
+            .step("measure the scratch folder")?
+        {
+            outcome.stop = Some(Stop::Scratch);
+        }
+        Ok(outcome)
+    }
+
+    fn wait(&mut self) -> io::Result<Result<Outcome>> {
+        let mut discarded = [MaybeUninit::uninit(); CHUNK];
+        loop {
+            let read = self.next(|fd| Ok(rustix::io::read(fd, &mut discarded)?.0.len()))?;
+            if read == 0
+                && let Some(ended) = self.ended.take()
+            {
+                self.finished = true;
+                return Ok(ended);
+            }
+        }
+    }
+
+    /// Serves the run until `read` has taken some output. Zero means that the run has ended.
+    fn next(
+        &mut self,
+        mut read: impl FnMut(&OwnedFd) -> rustix::io::Result<usize>,
+    ) -> io::Result<usize> {
+        self.reader_delay += self.last_read.elapsed();
+        let count = loop {
+            let ready = self.poll()?;
+            if ready.stderr {
+                self.drain_stderr()?;
+            }
+            if let Some(stdout) = self.stdout.as_ref().filter(|_| ready.stdout) {
+                match retry_on_intr(|| read(stdout))? {
+                    0 => self.stdout = None,
+                    count if self.admit(count)? => break count,
+                    _ => {}
+                }
+            }
+            if ready.supervisor {
+                let (reply, _) = self.sandbox.supervisor.channel.receive::<Reply>()?;
+                self.ended = Some(reply.map_err(Error::from));
+            } else if self.ended.is_some() && !ready.stdout && !ready.stderr {
+                break 0;
+            }
+        };
+        self.last_read = Instant::now();
+        Ok(count)
+    }
+
+    /// Counts output, and says whether it is within the limit.
+    fn admit(&mut self, count: usize) -> io::Result<bool> {
+        let before = self.stdout_total;
+        self.stdout_total += count as u64;
+        if self.stdout_total > self.limits.output.0 {
+            self.kill(Stop::Output)?;
+            return Ok(false);
+        }
+        if before < CHUNK as u64 && self.stdout_total >= CHUNK as u64 {
+            self.widen_stdout();
+        }
+        Ok(true)
+    }
+
+    /// A wider pipe means fewer switches between a prolific program and us. It may be refused.
+    fn widen_stdout(&self) {
+        #[cfg(target_os = "linux")]
+        if let Some(stdout) = &self.stdout {
+            let _ = rustix::pipe::fcntl_setpipe_size(stdout, 1 << 20);
+        }
+    }
+
+    fn poll(&mut self) -> io::Result<Ready> {
+        if self.cancelled.is_some_and(|cancelled| cancelled()) {
+            self.kill(Stop::Cancelled)?;
+        }
+        let live = self.ended.is_none();
+        if !live && self.stdout.is_none() && self.stderr.is_none() {
+            return Ok(Ready::default());
+        }
+        let channel = || PollFd::new(&self.sandbox.supervisor.channel, PollFlags::IN);
+        let [stdout, stderr] = [&self.stdout, &self.stderr].map(|pipe| {
+            pipe.as_ref()
+                .map_or_else(channel, |fd| PollFd::new(fd, PollFlags::IN))
+        });
+        let mut fds = [stdout, stderr, channel()];
+        // After the end we take what the pipes hold, and never wait for one to be closed.
+        let timeout = if live { HEARTBEAT } else { Timespec::default() };
+        match poll(&mut fds, Some(&timeout)) {
+            Err(Errno::INTR) => return self.poll(),
+            result => result?,
+        };
+        let [stdout, stderr, supervisor] = fds.map(|fd| !fd.revents().is_empty());
+        Ok(Ready {
+            stdout: stdout && self.stdout.is_some(),
+            stderr: stderr && self.stderr.is_some(),
+            supervisor: supervisor && live,
+        })
+    }
+
+    fn drain_stderr(&mut self) -> io::Result<()> {
+        let Some(stderr) = &self.stderr else {
+            return Ok(());
+        };
+        let mut buffer = [MaybeUninit::uninit(); CHUNK];
+        match rustix::io::read(stderr, &mut buffer) {
+            Ok(([], _)) => self.stderr = None,
+            Ok((bytes, _)) => self.captured.push(bytes),
+            Err(Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
+        }
+        Ok(())
+    }
+
+    fn kill(&mut self, reason: Stop) -> io::Result<()> {
+        if self.killed.is_none() {
+            self.killed = Some(reason);
+            if self.ended.is_none() {
+                self.sandbox.supervisor.channel.send(&Request::Kill, &[])?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Read for Running<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if buffer.is_empty() {
+            return Ok(0);
+        }
+        self.next(|fd| rustix::io::read(fd, &mut *buffer))
+    }
+}
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        // The reply must be taken, or the next run would get it.
+        if !self.finished && self.kill(Stop::Cancelled).is_ok() {
+            let _ = self.wait();
+        }
+    }
+}

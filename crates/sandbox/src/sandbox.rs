@@ -1,0 +1,219 @@
+//! The caller's handle on a supervisor.
+
+use std::ffi::{CString, OsStr};
+use std::io;
+use std::net::Shutdown;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{self, Child, Stdio};
+
+use crate::error::{Error, Result, Step};
+use crate::input::Stdin;
+use crate::scratch::{self, Area, Scratch};
+use crate::wire::{Channel, Reply, Request, Setup, Start};
+use crate::{Command, Input, Level, Limits, Policy, Running, supervisor};
+
+/// A contained place in which programs run, one at a time.
+///
+/// Dropping it ends whatever is running and removes the scratch space.
+#[derive(Debug)]
+pub struct Sandbox {
+    level: Level,
+    pub(crate) scratch: Scratch,
+    temp_dir: PathBuf,
+    read_only_host: Option<OwnedFd>,
+    pub(crate) supervisor: Supervisor,
+}
+
+impl Sandbox {
+    /// Starts a supervisor and has it set up the policy. Nothing is silently left out.
+    pub fn open(policy: Policy) -> Result<Self> {
+        let on_host = match policy.level {
+            Level::Namespaces => None,
+            _ => Some(scratch::create_on_host().step("create a scratch folder")?),
+        };
+        let root = on_host.as_ref().map(|dir| dir.path().to_owned());
+        let supervisor = Supervisor::spawn().step("start the supervisor")?;
+        let setup = Setup {
+            level: policy.level,
+            readable: policy.readable.into_iter().map(Into::into).collect(),
+            listable: policy.listable.into_iter().map(Into::into).collect(),
+            linked: policy
+                .links
+                .iter()
+                .map(|(_, target)| target.into())
+                .collect(),
+            scratch_dir: root.clone().map(Into::into),
+            scratch: policy.scratch,
+            tasks: policy.tasks,
+        };
+        supervisor
+            .channel
+            .send(&setup, &[])
+            .step("reach the supervisor")?;
+        let (reply, fds) = supervisor
+            .channel
+            .receive::<Reply<()>>()
+            .step("hear from the supervisor")?;
+        reply.map_err(Error::from)?;
+        // From here the supervisor removes the folder, which works even if we are killed.
+        drop(on_host.map(tempfile::TempDir::keep));
+
+        let mut fds = fds.into_iter();
+        let scratch = match &root {
+            Some(root) => Scratch::on_host(root, policy.scratch),
+            None => Scratch::mounted(fds.next(), policy.scratch),
+        };
+        let mut scratch = scratch.step("open the scratch folder")?;
+        scratch
+            .furnish(policy.links)
+            .step("link the program's files")?;
+        Ok(Self {
+            level: policy.level,
+            scratch,
+            temp_dir: Area::Temp.path_inside(root.as_deref()),
+            read_only_host: fds.next(),
+            supervisor,
+        })
+    }
+
+    /// The folder for temporary files, as programs see it.
+    pub fn temp_dir(&self) -> &Path {
+        &self.temp_dir
+    }
+
+    /// Removes all that runs and [`Self::put`] have left in the scratch space. Nearly free if there
+    /// is nothing.
+    pub fn clear(&mut self) -> Result<()> {
+        self.scratch.clear().step("empty the scratch folder")
+    }
+
+    /// Writes a new file, and its folders, at a relative path in the working folder. Call it before
+    /// the first run or after [`Self::clear`].
+    pub fn put(&mut self, name: &Path, content: &mut dyn io::Read) -> Result<()> {
+        self.scratch
+            .put(name, content)
+            .step(format_args!("write {} to scratch", name.display()))
+    }
+
+    /// Like [`Self::put`], for a symbolic link.
+    pub fn link(&mut self, name: &Path, target: &Path) -> Result<()> {
+        self.scratch
+            .link(name, target)
+            .step(format_args!("link {} in scratch", name.display()))
+    }
+
+    /// Opens a file that a run left at a relative path in the working folder. Links, and anything
+    /// else but a regular file, count as absent.
+    pub fn take(&self, name: &Path) -> Result<Option<std::fs::File>> {
+        self.scratch
+            .take(name)
+            .step(format_args!("read {} from scratch", name.display()))
+    }
+
+    /// The relative paths of the regular files in the working folder, at any depth.
+    pub fn files(&self) -> Result<Vec<PathBuf>> {
+        self.scratch.files().step("list the scratch folder")
+    }
+
+    /// Starts a program in the working folder.
+    pub fn start(
+        &mut self,
+        command: &Command,
+        limits: Limits,
+        input: Input,
+    ) -> Result<Running<'_>> {
+        let stdin = input
+            .open(self.level, self.read_only_host.as_ref())
+            .step("open the input")?;
+        let (stdout, stdout_end) = self.pipe().step("create a pipe")?;
+        let (stderr, stderr_end) = self.pipe().step("create a pipe")?;
+        let host_input = matches!(stdin, Stdin::Host(_));
+        let (Stdin::Copy(stdin) | Stdin::Host(stdin)) = stdin;
+        let start = self
+            .request(command, limits, host_input)
+            .step("pass on the command")?;
+        let fds = [stdin.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()];
+        self.supervisor
+            .channel
+            .send(&Request::Start(start), &fds)
+            .step("reach the supervisor")?;
+        Ok(Running::new(self, [stdout, stderr], limits))
+    }
+
+    fn pipe(&self) -> io::Result<(OwnedFd, OwnedFd)> {
+        let (reader, writer) = io::pipe()?;
+        if self.level == Level::Namespaces {
+            // The program may have another uid, and still open /dev/stdout.
+            rustix::fs::fchmod(&writer, rustix::fs::Mode::from_raw_mode(0o666))?;
+        }
+        Ok((reader.into(), writer.into()))
+    }
+
+    fn request(&self, command: &Command, limits: Limits, host_input: bool) -> io::Result<Start> {
+        let words = [command.program.as_os_str()].into_iter();
+        let words = words.chain(command.args.iter().map(AsRef::as_ref));
+        let defaults = ["HOME", "TMPDIR"].map(|name| (OsStr::new(name), self.temp_dir.as_os_str()));
+        let defaults = defaults
+            .into_iter()
+            .filter(|d| command.env.iter().all(|v| v.0 != d.0));
+        let env = command
+            .env
+            .iter()
+            .map(|(name, value)| (name.as_ref(), value.as_ref()));
+        let assignment = |(name, value): (&OsStr, &OsStr)| {
+            CString::new([name.as_bytes(), b"=", value.as_bytes()].concat())
+        };
+        Ok(Start {
+            argv: words
+                .map(|word| Ok(CString::new(word.as_bytes())?))
+                .collect::<io::Result<_>>()?,
+            env: env
+                .chain(defaults)
+                .map(|v| Ok(assignment(v)?))
+                .collect::<io::Result<_>>()?,
+            limits,
+            host_input,
+        })
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Supervisor {
+    pub channel: Channel,
+    process: Child,
+}
+
+impl Supervisor {
+    fn spawn() -> io::Result<Self> {
+        // This name still finds our own code after an upgrade has replaced the file.
+        let executable = match cfg!(target_os = "linux") {
+            true => PathBuf::from("/proc/self/exe"),
+            false => std::env::current_exe()?,
+        };
+        let (ours, theirs) = UnixStream::pair()?;
+        let process = process::Command::new(executable)
+            .arg0(supervisor::PROCESS_NAME)
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            // Out of the terminal's reach, so that Ctrl-C leaves it alive to clean up.
+            .process_group(0)
+            .spawn()?;
+        Ok(Self {
+            channel: Channel(ours),
+            process,
+        })
+    }
+}
+
+impl Drop for Supervisor {
+    fn drop(&mut self) {
+        // End of file is its cue to kill what runs and remove the scratch space.
+        let _ = self.channel.0.shutdown(Shutdown::Both);
+        let _ = self.process.wait();
+    }
+}

@@ -1,0 +1,293 @@
+//! The only place where a program can write, and how it is made fresh again.
+
+pub(crate) mod tree;
+
+use std::collections::HashMap;
+use std::ffi::{CString, OsString};
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::ffi::OsStringExt;
+use std::path::{Component, Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use rustix::fs::{self, AtFlags, CWD, FileType, Mode, OFlags, Timespec, Timestamps};
+use rustix::io::Errno;
+
+use crate::Bytes;
+
+/// Longer than a tick of the clock that stamps files.
+const STAMP_GRAIN: Duration = Duration::from_millis(20);
+/// Under namespaces a program may have another uid than ours. The folder above is private.
+const OPEN_TO_ALL: Mode = Mode::RWXU.union(Mode::RWXG).union(Mode::RWXO);
+
+/// One of the folders that share a run's scratch space.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Area {
+    Work,
+    Temp,
+    SharedMemory,
+}
+
+impl Area {
+    pub(crate) const ALL: [Self; 3] = [Self::Work, Self::Temp, Self::SharedMemory];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Work => "work",
+            Self::Temp => "tmp",
+            Self::SharedMemory => "shm",
+        }
+    }
+
+    /// Where a program finds it: below the host's scratch folder, or else in its private file tree.
+    pub(crate) fn path_inside(self, on_host: Option<&Path>) -> PathBuf {
+        match (on_host, self) {
+            (Some(root), _) => root.join(self.name()),
+            (None, Self::Work) => "/grader-work".into(),
+            (None, Self::Temp) => "/tmp".into(),
+            (None, Self::SharedMemory) => "/dev/shm".into(),
+        }
+    }
+}
+
+pub(crate) fn create_on_host() -> io::Result<tempfile::TempDir> {
+    use std::os::unix::fs::PermissionsExt;
+
+    let root = tempfile::Builder::new()
+        .prefix("grader-scratch-")
+        .permissions(std::fs::Permissions::from_mode(0o700))
+        .tempdir_in(std::env::temp_dir().canonicalize()?)?;
+    create_areas(root.path())?;
+    Ok(root)
+}
+
+pub(crate) fn create_areas(root: &Path) -> io::Result<()> {
+    Area::ALL
+        .iter()
+        .try_for_each(|area| std::fs::create_dir(root.join(area.name())))
+}
+
+/// The caller's side of the scratch space. It is only touched while no program runs.
+#[derive(Debug)]
+pub(crate) struct Scratch {
+    root: OwnedFd,
+    /// In the order of [`Area::ALL`].
+    folders: Vec<Folder>,
+    cap: Bytes,
+}
+
+#[derive(Debug)]
+struct Folder {
+    fd: OwnedFd,
+    /// What a fresh folder holds: links with their targets, and mount points.
+    fixtures: HashMap<CString, Option<CString>>,
+    /// Its change time when it was last known to be fresh, if a later change is sure to differ.
+    fresh_at: Option<Duration>,
+    /// Its change time after the last clearing.
+    cleared_at: Duration,
+}
+
+impl Scratch {
+    pub(crate) fn on_host(root: &Path, cap: Bytes) -> io::Result<Self> {
+        Self::mounted(Some(tree::open_folder(CWD, root)?), cap)
+    }
+
+    pub(crate) fn mounted(root: Option<OwnedFd>, cap: Bytes) -> io::Result<Self> {
+        let root = root.ok_or(Errno::MFILE)?;
+        let folders = Area::ALL.iter().map(|area| Folder::open(&root, *area));
+        Ok(Self {
+            folders: folders.collect::<io::Result<_>>()?,
+            root,
+            cap,
+        })
+    }
+
+    /// Makes these links part of a fresh working folder.
+    pub(crate) fn furnish(&mut self, links: Vec<(OsString, PathBuf)>) -> io::Result<()> {
+        for (name, target) in links {
+            let target = CString::new(target.into_os_string().into_vec())?;
+            self.folders[0]
+                .fixtures
+                .insert(CString::new(name.into_vec())?, Some(target));
+        }
+        self.folders.iter_mut().try_for_each(Folder::restore)
+    }
+
+    pub(crate) fn clear(&mut self) -> io::Result<()> {
+        for folder in &mut self.folders {
+            if folder.touched()? {
+                folder.restore()?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn overflowed(&mut self) -> io::Result<bool> {
+        for folder in &mut self.folders {
+            if folder.touched()? {
+                return Ok(tree::usage(self.root.as_fd()) > self.cap);
+            }
+        }
+        Ok(false)
+    }
+
+    pub(crate) fn put(&self, name: &Path, content: &mut dyn Read) -> io::Result<()> {
+        let (folder, leaf) = self.descend(name, ensure_folder)?;
+        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
+        let mut file = File::from(fs::openat(folder, leaf, flags, OPEN_TO_ALL)?);
+        fs::fchmod(&file, OPEN_TO_ALL)?;
+        io::copy(content, &mut file).map(drop)
+    }
+
+    pub(crate) fn link(&self, name: &Path, target: &Path) -> io::Result<()> {
+        let (folder, leaf) = self.descend(name, ensure_folder)?;
+        Ok(fs::symlinkat(target, folder, leaf)?)
+    }
+
+    pub(crate) fn take(&self, name: &Path) -> io::Result<Option<File>> {
+        let regular = self
+            .descend(name, |_, _| Ok(()))
+            .and_then(|(folder, leaf)| {
+                let stat = fs::statat(&folder, leaf, AtFlags::SYMLINK_NOFOLLOW)?;
+                if FileType::from_raw_mode(stat.st_mode) != FileType::RegularFile {
+                    return Ok(None);
+                }
+                let mode = Mode::from_raw_mode(stat.st_mode);
+                if !mode.contains(Mode::RUSR) {
+                    fs::chmodat(&folder, leaf, mode | Mode::RUSR, AtFlags::empty())?;
+                }
+                let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+                Ok(Some(fs::openat(folder, leaf, flags, Mode::empty())?.into()))
+            });
+        match regular {
+            Err(Errno::NOENT | Errno::NOTDIR | Errno::LOOP) => Ok(None),
+            other => Ok(other?),
+        }
+    }
+
+    pub(crate) fn files(&self) -> io::Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        tree::visit(self.folders[0].fd.as_fd(), &mut |path, stat| {
+            if FileType::from_raw_mode(stat.st_mode) == FileType::RegularFile {
+                files.push(path.to_owned());
+            }
+        })?;
+        Ok(files)
+    }
+
+    /// Opens the folder that holds `name`, following no link.
+    fn descend<'a>(
+        &self,
+        name: &'a Path,
+        prepare: impl Fn(&OwnedFd, &Path) -> rustix::io::Result<()>,
+    ) -> rustix::io::Result<(OwnedFd, &'a Path)> {
+        let mut parts = name.components().map(|part| match part {
+            Component::Normal(part) => Ok(Path::new(part)),
+            _ => Err(Errno::INVAL),
+        });
+        let leaf = parts.next_back().ok_or(Errno::INVAL)??;
+        let mut folder = tree::open_folder(&self.root, Area::Work.name())?;
+        for part in parts {
+            prepare(&folder, part?)?;
+            folder = tree::open_folder(&folder, part?)?;
+        }
+        Ok((folder, leaf))
+    }
+}
+
+fn ensure_folder(parent: &OwnedFd, name: &Path) -> rustix::io::Result<()> {
+    match fs::mkdirat(parent, name, OPEN_TO_ALL) {
+        Ok(()) => fs::chmodat(parent, name, OPEN_TO_ALL, AtFlags::empty()),
+        Err(Errno::EXIST) => Ok(()),
+        Err(error) => Err(error),
+    }
+}
+
+impl Folder {
+    fn open(root: &OwnedFd, area: Area) -> io::Result<Self> {
+        let fd = tree::open_folder(root, area.name())?;
+        let fixtures = tree::names(&fd)?.into_iter().map(|name| {
+            let target = fs::readlinkat(&fd, &name, Vec::new()).ok();
+            (name, target)
+        });
+        Ok(Self {
+            fixtures: fixtures.collect(),
+            fd,
+            fresh_at: None,
+            cleared_at: Duration::ZERO,
+        })
+    }
+
+    fn changed_at(&self) -> io::Result<Duration> {
+        let stat = fs::fstat(&self.fd)?;
+        Ok(Duration::new(
+            stat.st_ctime as u64,
+            stat.st_ctime_nsec as u32,
+        ))
+    }
+
+    /// One `fstat` in the usual case. A change in the same clock tick as our own would leave the
+    /// change time as it was, so until that tick is over we look at the entries as well.
+    fn touched(&mut self) -> io::Result<bool> {
+        let changed_at = self.changed_at()?;
+        if self.fresh_at == Some(changed_at) {
+            return Ok(false);
+        }
+        if changed_at != self.cleared_at {
+            return Ok(true);
+        }
+        let stat = fs::fstat(&self.fd)?;
+        let names = tree::names(&self.fd)?;
+        let fresh = stat.st_mtime == 0
+            && Mode::from_raw_mode(stat.st_mode) == OPEN_TO_ALL
+            && names.len() == self.fixtures.len()
+            && names.iter().all(|name| self.is_fixture(name));
+        // Some file systems keep whole seconds.
+        let grain = if changed_at.subsec_nanos() == 0 {
+            Duration::from_secs(2)
+        } else {
+            STAMP_GRAIN
+        };
+        let now = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default();
+        if fresh && now > changed_at + grain {
+            self.fresh_at = Some(changed_at);
+        }
+        Ok(!fresh)
+    }
+
+    fn is_fixture(&self, name: &CString) -> bool {
+        let target = || fs::readlinkat(&self.fd, name, Vec::new()).ok();
+        self.fixtures
+            .get(name)
+            .is_some_and(|expected| *expected == target())
+    }
+
+    fn restore(&mut self) -> io::Result<()> {
+        fs::fchmod(&self.fd, OPEN_TO_ALL)?;
+        tree::empty(&self.fd, |name| self.is_fixture(name))?;
+        for (name, target) in &self.fixtures {
+            match target
+                .as_ref()
+                .map(|target| fs::symlinkat(target, &self.fd, name))
+            {
+                None | Some(Ok(()) | Err(Errno::EXIST)) => {}
+                Some(Err(error)) => return Err(error.into()),
+            }
+        }
+        // Times are state too, and a program can set them.
+        let epoch = Timespec::default();
+        fs::futimens(
+            &self.fd,
+            &Timestamps {
+                last_access: epoch,
+                last_modification: epoch,
+            },
+        )?;
+        self.cleared_at = self.changed_at()?;
+        self.fresh_at = None;
+        Ok(())
+    }
+}

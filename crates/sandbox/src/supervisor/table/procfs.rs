@@ -1,0 +1,196 @@
+//! Processes as Linux shows them under /proc.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::fd::BorrowedFd;
+use std::os::unix::fs::DirEntryExt;
+use std::time::Duration;
+
+use rustix::param::{clock_ticks_per_second, page_size};
+use rustix::process::{Pid, getpid};
+
+use super::Process;
+use crate::{Bytes, host, scratch};
+
+#[derive(Default)]
+pub(in crate::supervisor) struct Table {
+    /// Processes known not to be ours, so that each is read only once. The inode of the /proc entry
+    /// changes when a pid is used again.
+    outsiders: HashMap<Pid, u64>,
+}
+
+impl Table {
+    /// Every descendant of this process, oldest first. Not all kernels list children, so we go by parents.
+    pub(in crate::supervisor) fn descendants(&mut self, first: Option<Pid>) -> Vec<Process> {
+        let me = getpid();
+        let mut listed = numbered("/proc");
+        // Pids rise from the first process's, and may wrap around.
+        let origin = first.unwrap_or(me).as_raw_pid();
+        listed.sort_by_key(|(pid, _)| pid.as_raw_pid().wrapping_sub(origin) as u32);
+        let known = std::mem::take(&mut self.outsiders);
+        let mut unsorted = Vec::new();
+        for (pid, inode) in listed {
+            if known.get(&pid) == Some(&inode) {
+                self.outsiders.insert(pid, inode);
+            } else if pid != me {
+                unsorted.extend(read(pid).map(|process| (process, inode)));
+            }
+        }
+        let mut ours = HashSet::from([me]);
+        let mut members = Vec::new();
+        // A process whose parent ended as we read is left for the next look.
+        loop {
+            let before = unsorted.len();
+            for (process, inode) in std::mem::take(&mut unsorted) {
+                match process.parent {
+                    Some(parent) if ours.contains(&parent) => {
+                        ours.insert(process.pid);
+                        members.push(process);
+                    }
+                    Some(parent) if !self.outsiders.contains_key(&parent) => {
+                        unsorted.push((process, inode));
+                    }
+                    _ => drop(self.outsiders.insert(process.pid, inode)),
+                }
+            }
+            if unsorted.len() == before {
+                return members;
+            }
+        }
+    }
+}
+
+/// Whether the process or thread `pid` is below `ancestor`.
+pub(crate) fn is_descendant(pid: Pid, ancestor: Pid) -> bool {
+    let parent = |pid: &Pid| read(*pid)?.parent;
+    std::iter::successors(parent(&pid), parent).any(|pid| pid == ancestor)
+}
+
+/// The entries of a folder whose names are pids, with their inodes.
+fn numbered(folder: &str) -> Vec<(Pid, u64)> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries
+        .filter_map(|entry| Some((pid(entry.file_name().to_str()?)?, entry.ino())))
+        .collect()
+}
+
+fn pid(text: &str) -> Option<Pid> {
+    Pid::from_raw(text.parse().ok().filter(|&pid| pid > 0)?)
+}
+
+/// The fields of a stat file after the name, which may hold any bytes.
+fn stat_fields(path: &str) -> Option<Vec<String>> {
+    let mut buffer = [0; 1024];
+    let length = File::open(path).ok()?.read(&mut buffer).ok()?;
+    let after_name = buffer[..length].rsplit(|&byte| byte == b')').next()?;
+    let fields: Vec<_> = str::from_utf8(after_name)
+        .ok()?
+        .split_whitespace()
+        .take(22)
+        .collect();
+    (fields.len() == 22).then(|| fields.into_iter().map(str::to_owned).collect())
+}
+
+fn read(process: Pid) -> Option<Process> {
+    let fields = stat_fields(&format!("/proc/{process}/stat"))?;
+    // Numbered as in proc_pid_stat(5).
+    let field = |number: usize| fields[number - 3].as_str();
+    let number = |number: usize| field(number).parse::<u64>().ok();
+    let time = |ticks: u64| Duration::from_micros(ticks * 1_000_000 / clock_ticks_per_second());
+    let threads = number(20)? as u32;
+    let (mut live_thread, mut pages) = (process, number(24)?);
+    if field(3) == "Z" && threads > 1 {
+        // The main thread has left, and shows no memory.
+        for (thread, _) in numbered(&format!("/proc/{process}/task")) {
+            let fields = stat_fields(&format!("/proc/{process}/task/{thread}/stat"));
+            if let Some(held @ 1..) = fields.and_then(|fields| fields[24 - 3].parse().ok()) {
+                (live_thread, pages) = (thread, held);
+                break;
+            }
+        }
+    }
+    Some(Process {
+        pid: process,
+        parent: pid(field(4)),
+        live_thread,
+        group: pid(field(5)),
+        started: number(22)?,
+        threads,
+        own_cpu: time(number(14)? + number(15)?),
+        reaped_cpu: time(number(16)? + number(17)?),
+        resident: Bytes(pages * page_size() as u64),
+    })
+}
+
+/// The members' memory with each shared page divided among its users.
+pub(in crate::supervisor) fn shared_once(members: &[Process]) -> Bytes {
+    let proportional = |member: &Process| match fs::read_to_string(format!(
+        "/proc/{}/smaps_rollup",
+        member.live_thread
+    )) {
+        Ok(text) => host::field(&text, "Pss:").map_or(0, |kib| kib * 1024),
+        Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => member.resident.0,
+        Err(_) => 0,
+    };
+    let borrows_memory = |member: &Process| {
+        let parent = members
+            .iter()
+            .find(|other| Some(other.pid) == member.parent);
+        parent.is_some_and(|parent| same_address_space(member, parent))
+    };
+    Bytes(
+        members
+            .iter()
+            .filter(|member| !borrows_memory(member))
+            .map(proportional)
+            .sum(),
+    )
+}
+
+/// True between a `vfork` and its exec, when both processes report the same pages as theirs.
+fn same_address_space(child: &Process, parent: &Process) -> bool {
+    const KCMP_VM: libc::c_int = 1;
+    let pids = [child, parent].map(|process| process.live_thread.as_raw_pid());
+    // SAFETY: takes numbers only.
+    match unsafe { libc::syscall(libc::SYS_kcmp, pids[0], pids[1], KCMP_VM, 0, 0) } {
+        // Kernels and containers may lack the call. A forked child maps fewer pages than its parent.
+        -1 => child.resident == parent.resident,
+        order => order == 0,
+    }
+}
+
+/// The longest that a thread has waited for a core. Unknown if one is waiting for a disk.
+pub(in crate::supervisor) fn waited(member: &Process) -> Option<Duration> {
+    let tasks = format!("/proc/{}/task", member.pid);
+    let mut longest = Duration::ZERO;
+    for (thread, _) in numbered(&tasks) {
+        let Some(fields) = stat_fields(&format!("{tasks}/{thread}/stat")) else {
+            continue;
+        };
+        if fields[0] == "D" {
+            return None;
+        }
+        let times = fs::read_to_string(format!("{tasks}/{thread}/schedstat")).ok()?;
+        longest = longest.max(Duration::from_nanos(times.split(' ').nth(1)?.parse().ok()?));
+    }
+    Some(longest)
+}
+
+pub(in crate::supervisor) fn unlinked_files(members: &[Process], beside: BorrowedFd) -> Bytes {
+    let Ok(place) = rustix::fs::fstat(beside) else {
+        return Bytes(0);
+    };
+    let open = members.iter().flat_map(|member| {
+        fs::read_dir(format!("/proc/{}/fd", member.live_thread))
+            .into_iter()
+            .flatten()
+            .flatten()
+    });
+    let files: HashMap<_, _> = open
+        .filter_map(|entry| rustix::fs::stat(entry.path()).ok())
+        .filter(|stat| stat.st_nlink == 0 && stat.st_dev == place.st_dev)
+        .map(|stat| (stat.st_ino, scratch::tree::cost(&stat)))
+        .collect();
+    Bytes(files.values().sum())
+}
