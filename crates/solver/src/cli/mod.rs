@@ -1,0 +1,75 @@
+//! The `marble` command line, in a form that another program can mount as a subcommand.
+//!
+//! ```
+//! use clap::Parser;
+//!
+//! #[derive(Parser)]
+//! enum Host {
+//!     Marble(marble_escape::cli::Command),
+//! }
+//!
+//! let Host::Marble(command) = Host::parse_from(["host", "marble", "generate", "--seed", "1"]);
+//! assert_eq!(command.run(), std::process::ExitCode::SUCCESS);
+//! ```
+
+mod explain;
+mod failure;
+mod generate;
+mod input;
+mod solve;
+mod validate;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use failure::Failure;
+
+/// Solve, validate and generate boards of the red and blue marble puzzle
+#[derive(Clone, Debug, clap::Args)]
+#[command(arg_required_else_help = true)]
+pub struct Command {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Clone, Debug, clap::Subcommand)]
+enum Action {
+    /// Print the fewest tilts that drop the red marble alone, or -1 if 10 are not enough
+    Solve(solve::Solve),
+    /// Check that a board is in the exact input format; exit 0 if it is and 1 if not
+    Validate(validate::Validate),
+    /// Print the board that a seed stands for
+    Generate(generate::Generate),
+}
+
+impl Command {
+    /// Runs the command on this process's standard streams.
+    ///
+    /// The exit code is 0 on success, 1 if `validate` rejects a board, and 2 for any other failure.
+    pub fn run(self) -> ExitCode {
+        let output = match self.action {
+            Action::Solve(solve) => solve.run(),
+            Action::Validate(validate) => validate.run().map(|()| String::new()),
+            Action::Generate(generate) => generate.run(),
+        };
+        match output.and_then(|text| print(&text)) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(failure) => {
+                // If standard error is closed too, the exit code is all that is left to say.
+                let _ = writeln!(io::stderr(), "error: {failure}");
+                failure.exit_code()
+            }
+        }
+    }
+}
+
+fn print(text: &str) -> Result<(), Failure> {
+    let mut stdout = io::stdout().lock();
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::Unwritable(error)),
+        _ => Ok(()),
+    }
+}
