@@ -1,1 +1,80 @@
 //! Compares a program's output with the answer, as a stream.
+//!
+//! The [`Matcher`] walks two sliding windows to the first difference that the rules don't excuse.
+//! That alone decides the verdict; all that follows only explains it.
+
+mod decimal;
+mod excerpt;
+pub(crate) mod glyph;
+mod hint;
+mod letter;
+mod loosen;
+mod matcher;
+mod mismatch;
+#[cfg(test)]
+mod model;
+mod number;
+pub(crate) mod scan;
+mod symptom;
+#[cfg(test)]
+mod tests;
+mod window;
+
+use std::io::{self, Read};
+
+pub(crate) use excerpt::{Excerpt, Line, LineEnd};
+pub(crate) use hint::Hint;
+pub(crate) use mismatch::Mismatch;
+
+use crate::problem::Comparison;
+use matcher::Matcher;
+use window::Sizes;
+
+/// Whether an output is right.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Outcome {
+    Match {
+        /// The largest |out - ans| / max(1, |ans|), if any numbers were written differently.
+        largest_error: Option<f64>,
+    },
+    Mismatch(Box<Mismatch>),
+}
+
+/// One side could not be read, so there is no verdict.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum CompareError {
+    #[error("can't read the answer")]
+    Answer(#[source] io::Error),
+    #[error("can't read the program's output")]
+    Output(#[source] io::Error),
+}
+
+/// Reads both sides to their end, in bounded memory.
+pub(crate) fn compare(
+    rules: Comparison,
+    mut answer: impl Read,
+    mut output: impl Read,
+) -> Result<Outcome, CompareError> {
+    compare_within(Sizes::STANDARD, rules, &mut answer, &mut output)
+}
+
+/// Whether two pieces of text in memory match.
+pub(crate) fn matches(rules: Comparison, mut answer: &[u8], mut output: &[u8]) -> bool {
+    let mut matcher = Matcher::new(Sizes::STANDARD, rules, &mut answer, &mut output);
+    matches!(matcher.run(), Ok(None))
+}
+
+fn compare_within<'a>(
+    sizes: Sizes,
+    rules: Comparison,
+    answer: &'a mut dyn Read,
+    output: &'a mut dyn Read,
+) -> Result<Outcome, CompareError> {
+    let mut matcher = Matcher::new(sizes, rules, answer, output);
+    Ok(match matcher.run()? {
+        None => Outcome::Match {
+            largest_error: matcher.largest_error,
+        },
+        Some(stop) => Outcome::Mismatch(Box::new(Mismatch::explain(matcher, stop)?)),
+    })
+}

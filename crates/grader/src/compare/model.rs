@@ -1,0 +1,276 @@
+//! Property tests against a naive model that holds both sides whole.
+
+use std::io::{self, Read};
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+use super::letter::fold;
+use super::tests::rules;
+use super::window::Sizes;
+use super::{Hint, Outcome, compare, compare_within};
+use crate::problem::{Comparison, Mode};
+
+const SPACES: [char; 6] = [' ', '\t', '\r', '\n', '\x0b', '\x0c'];
+const BLANKS: [char; 3] = [' ', '\t', '\r'];
+
+/// Pieces of text, in families whose members some rule confuses.
+const FAMILIES: [&[&str]; 9] = [
+    &[
+        "\n",
+        "\r\n",
+        " \n",
+        "\t \r\n",
+        "\n\n",
+        "                    \n",
+    ],
+    &[
+        " ",
+        "  ",
+        "\t",
+        "\n",
+        "\r",
+        "\x0c",
+        "                      ",
+    ],
+    &[" ", ""],
+    &["\n", ""],
+    &["k", "K", "\u{212a}"],
+    &["σ", "Σ", "ς", "é", "É", "한"],
+    &["1.5", "1.50", "1.5001", "1.501", "1.6", "+1.5"],
+    &["0", "-0", "0.0", ".001", "00", "0."],
+    &["7", "7.0", "7.007", "7.008", "8", "07"],
+];
+
+struct Model {
+    rules: Comparison,
+    longest_number: usize,
+}
+
+impl Model {
+    /// The value in units of 10^-16, and whether it is written as an integer.
+    fn number(&self, token: &str) -> Option<(i128, bool)> {
+        token.parse::<f64>().ok()?;
+        let (whole, places) = token.split_once('.').unwrap_or((token, ""));
+        let units = format!("{whole}{places:0<16}").parse().ok()?;
+        (token.len() <= self.longest_number).then_some((units, !token.contains('.')))
+    }
+
+    fn close(&self, a: &str, b: &str) -> bool {
+        let (Some(tolerance), Some((x, x_integer)), Some((y, y_integer))) =
+            (self.rules.float_tolerance, self.number(a), self.number(b))
+        else {
+            return false;
+        };
+        if x_integer && y_integer {
+            return [a, b]
+                .iter()
+                .all(|t| t.trim_start_matches(['+', '-']) == "0");
+        }
+        let inverse = (1.0 / tolerance.get()).round() as i128;
+        (x - y).abs().saturating_mul(inverse) <= x.abs().max(10i128.pow(16))
+    }
+
+    /// Compares token by token and space by space. The error is the characters of `b` passed.
+    fn walk(&self, mut a: &str, mut b: &str) -> Result<(), usize> {
+        fn piece(text: &str) -> &str {
+            &text[..text
+                .find(SPACES)
+                .unwrap_or(text.len())
+                .max(1)
+                .min(text.len())]
+        }
+        let key = |c| if self.rules.ignore_case { fold(c) } else { c };
+        let mut passed = 0;
+        while !(a.is_empty() && b.is_empty()) {
+            let (x, y) = (piece(a), piece(b));
+            if !x.chars().map(key).eq(y.chars().map(key)) && !self.close(x, y) {
+                let pairs = x.chars().zip(y.chars());
+                return Err(passed + pairs.take_while(|&(p, q)| key(p) == key(q)).count());
+            }
+            passed += y.chars().count();
+            (a, b) = (&a[x.len()..], &b[y.len()..]);
+        }
+        Ok(())
+    }
+
+    /// How many characters of the output come before the first difference.
+    fn difference(&self, answer: &str, output: &str) -> Option<usize> {
+        let separator = |c: char| match self.rules.mode {
+            Mode::Exact => false,
+            Mode::Lines => c == '\n',
+            Mode::Tokens => SPACES.contains(&c),
+        };
+        let keep = |unit: &&str| self.rules.mode != Mode::Tokens || !unit.is_empty();
+        let ignored: &[char] = if self.rules.mode == Mode::Lines {
+            &BLANKS
+        } else {
+            &[]
+        };
+        let mut expected = answer.split(separator).filter(keep);
+        let mut got = output.split(separator).filter(keep);
+        loop {
+            let (a, b) = match (expected.next(), got.next()) {
+                (None, None) => return None,
+                (a, b) => (a.unwrap_or(""), b.unwrap_or(&output[output.len()..])),
+            };
+            if self
+                .walk(a.trim_end_matches(ignored), b.trim_end_matches(ignored))
+                .is_err()
+            {
+                let start = b.as_ptr().addr() - output.as_ptr().addr();
+                return Some(output[..start].chars().count() + self.walk(a, b).unwrap_err());
+            }
+        }
+    }
+
+    fn position(&self, answer: &str, output: &str) -> Option<(u64, u64)> {
+        let before: String = output
+            .chars()
+            .take(self.difference(answer, output)?)
+            .collect();
+        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+        Some((before.split('\n').count() as u64, column as u64))
+    }
+}
+
+/// Returns its bytes in chunks of the given sizes, over and over. Size 0 is an interruption.
+struct Chunked<'a, I>(&'a [u8], I);
+
+impl<I: Iterator<Item = usize>> Read for Chunked<'_, I> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.1.next().unwrap().min(buffer.len()) {
+            0 => Err(io::ErrorKind::Interrupted.into()),
+            size => self.0.read(&mut buffer[..size]),
+        }
+    }
+}
+
+fn chunked<'a>(bytes: &'a [u8], sizes: &'a [usize]) -> impl Read {
+    Chunked(bytes, sizes.iter().copied().chain([1]).cycle())
+}
+
+fn similar_texts() -> impl Strategy<Value = (String, String)> {
+    let piece = (
+        select(&FAMILIES[..]),
+        0..42usize,
+        0..42usize,
+        0..5u8,
+        any::<bool>(),
+    );
+    prop::collection::vec(piece, 0..14).prop_map(|pieces| {
+        let (mut answer, mut output) = (String::new(), String::new());
+        for (family, first, second, odds, spaced) in pieces {
+            let second = if odds == 0 { second } else { first };
+            let gap = if spaced { " " } else { "" };
+            answer.extend([gap, family[first % family.len()]]);
+            output.extend([gap, family[second % family.len()]]);
+        }
+        (answer, output)
+    })
+}
+
+fn any_rules() -> impl Strategy<Value = Comparison> {
+    let tolerance = select(&[None, Some(1e-3), Some(1e-4)][..]);
+    (select(&Mode::ALL[..]), tolerance, any::<bool>())
+        .prop_map(|(mode, tolerance, ignore_case)| rules(mode, tolerance, ignore_case))
+}
+
+fn chunk_sizes() -> impl Strategy<Value = Vec<usize>> {
+    prop::collection::vec(0..24usize, 0..4)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 5000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn verdict_position_and_hints_follow_the_model(
+        (answer, output) in similar_texts(),
+        rules in any_rules(),
+        (reach, slack) in (8..17usize, 1..40usize),
+        (answer_chunks, output_chunks) in (chunk_sizes(), chunk_sizes()),
+    ) {
+        let model = |rules| Model { rules, longest_number: reach };
+        let accepts = |rules, output: &str| model(rules).difference(&answer, output).is_none();
+        let outcome = compare_within(
+            Sizes { reach, slack },
+            rules,
+            &mut chunked(answer.as_bytes(), &answer_chunks),
+            &mut chunked(output.as_bytes(), &output_chunks),
+        );
+        let Outcome::Mismatch(mismatch) = outcome.unwrap() else {
+            prop_assert!(accepts(rules, &output));
+            return Ok(());
+        };
+        let position = Some((mismatch.line, mismatch.column));
+        prop_assert_eq!(position, model(rules).position(&answer, &output));
+        prop_assert_eq!(mismatch.output.total_lines, output.lines().count() as u64);
+
+        let mut loosened = false;
+        let starts = || output.match_indices('\n').map(|(at, _)| at + 1);
+        for hint in &mismatch.hints {
+            match *hint {
+                Hint::Looser { loose, .. } => {
+                    loosened = true;
+                    prop_assert!(accepts(loose, &output));
+                    let needless = Comparison { mode: Mode::Lines, ..loose };
+                    prop_assert!(rules.mode == Mode::Tokens || loose.mode != Mode::Tokens
+                        || !accepts(needless, &output));
+                }
+                Hint::AnswerComesLast { .. } => {
+                    prop_assert!(starts().any(|at| accepts(rules, &output[at..])));
+                }
+                Hint::AnswerComesFirst => {
+                    prop_assert!(starts().any(|at| accepts(rules, &output[..at])));
+                }
+                _ => prop_assert_ne!(hint, &Hint::InvalidUtf8),
+            }
+        }
+        let loosest = super::tests::rules(Mode::Tokens, Some(1e-3), true);
+        prop_assert_eq!(loosened, accepts(loosest, &output));
+    }
+
+    #[test]
+    fn broken_text_gives_one_outcome_however_it_arrives(
+        sides in [(); 2].map(|()| {
+            prop::collection::vec(select(&b"a1.e- \r\n\0\x1b\x80\x89\xa9\xc3\xe2\xff"[..]), 0..12)
+        }),
+        shared in prop::collection::vec(select(&b"a \n\x80\xc3\xe2"[..]), 0..40),
+        rules in any_rules(),
+        chunks in chunk_sizes(),
+    ) {
+        let [answer, output] = sides.map(|side| [&shared[..], &side].concat());
+        let sizes = |slack| Sizes { reach: 8, slack };
+        let whole = compare_within(sizes(999), rules, &mut &answer[..], &mut &output[..]).unwrap();
+        let (mut a, mut b) = (chunked(&answer, &chunks), chunked(&output, &chunks));
+        prop_assert_eq!(&compare_within(sizes(1), rules, &mut a, &mut b).unwrap(), &whole);
+        if let Outcome::Mismatch(mismatch) = whole {
+            prop_assert_ne!(&answer, &output);
+            prop_assert!(!mismatch.summary().contains(char::is_control));
+        }
+    }
+
+    #[test]
+    fn the_edge_of_the_tolerance_is_exact(
+        units in -10i128.pow(12)..10i128.pow(12),
+        shift in 0..10u32,
+        (digit, places) in (1..10i128, 1..16u32),
+        sign in select(&[-1, 1][..]),
+        beyond in -1..=1i128,
+    ) {
+        let answer = units / 10i128.pow(shift) * 10i128.pow(22);
+        let allowed = answer.abs().max(10i128.pow(28)) / 10i128.pow(places) * digit;
+        let output = answer + sign * (allowed + beyond);
+        let [answer, output] = [answer, output].map(|units| format!("{units}e-28"));
+        let tolerance = format!("{digit}e-{places}").parse().ok();
+        let rules = rules(Mode::Lines, tolerance, false);
+        let outcome = compare(rules, answer.as_bytes(), output.as_bytes()).unwrap();
+        prop_assert_eq!(matches!(outcome, Outcome::Match { .. }), beyond <= 0);
+    }
+}

@@ -1,0 +1,162 @@
+//! Tokens as numbers, and whether two of them agree within a tolerance.
+
+use super::decimal::Decimal;
+use super::scan::{is_space, leading, trailing};
+use super::window::Window;
+
+/// Keeps exact arithmetic small. It is beyond the range of any hardware float.
+const LARGEST_EXPONENT: u32 = 9999;
+
+const POWERS_OF_TEN: [f64; 20] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+    1e17, 1e18, 1e19,
+];
+
+#[derive(Clone, Copy)]
+pub(super) enum Number<'a> {
+    Finite(Finite<'a>),
+    Infinite { negative: bool },
+    Nan,
+}
+
+/// A number written in decimal, perhaps too large or too small for a float.
+#[derive(Clone, Copy)]
+pub(super) struct Finite<'a> {
+    negative: bool,
+    mantissa: &'a [u8],
+    /// The power of ten of the last digit.
+    pub last_place: i32,
+    /// Written with neither a point nor an exponent.
+    pub integer: bool,
+    /// Right to a few units in the last place, or infinite.
+    approximation: f64,
+}
+
+impl<'a> Number<'a> {
+    /// The token at or around the cursor, if it is a number, and the distance to its end.
+    #[inline(always)]
+    pub(super) fn at_cursor(window: &'a Window) -> Option<(Self, usize)> {
+        let (text, cursor) = window.around();
+        let passed = trailing(&text[..cursor], |byte| !is_space(byte));
+        let token = &text[cursor - passed..];
+        let (number, length) = Self::parse(token)?;
+        let whole = length <= window.reach() && token.get(length).copied().is_none_or(is_space);
+        whole.then(|| (number, length - passed))
+    }
+
+    /// The number that `text` starts with, and its length.
+    #[inline(always)]
+    fn parse(text: &'a [u8]) -> Option<(Self, usize)> {
+        let negative = *text.first()? == b'-';
+        let start = usize::from(negative || text[0] == b'+');
+        let mut units = 0u64;
+        let mut read_digits = |mut at: usize| {
+            while let Some(digit @ 0..=9) = text.get(at).map(|byte| byte.wrapping_sub(b'0')) {
+                units = units.wrapping_mul(10).wrapping_add(u64::from(digit));
+                at += 1;
+            }
+            at
+        };
+        let point = read_digits(start);
+        let (mantissa_end, places) = if text.get(point) == Some(&b'.') {
+            let end = read_digits(point + 1);
+            (end, end - point - 1)
+        } else {
+            (point, 0)
+        };
+        let digits = point - start + places;
+        if digits == 0 {
+            return Self::parse_word(negative, text, start);
+        }
+        let (exponent, end) = match text.get(mantissa_end) {
+            Some(b'e' | b'E') => parse_exponent(text, mantissa_end + 1)?,
+            _ => (0, mantissa_end),
+        };
+        let size = if exponent == 0 && digits < POWERS_OF_TEN.len() {
+            units as f64 / POWERS_OF_TEN[places]
+        } else {
+            str::from_utf8(&text[start..end]).ok()?.parse().ok()?
+        };
+        let finite = Finite {
+            negative,
+            mantissa: &text[start..mantissa_end],
+            last_place: exponent - places as i32,
+            integer: end == point,
+            approximation: if negative { -size } else { size },
+        };
+        Some((Self::Finite(finite), end))
+    }
+
+    fn parse_word(negative: bool, text: &[u8], start: usize) -> Option<(Self, usize)> {
+        let end = start + leading(&text[start..], |byte| byte.is_ascii_alphabetic());
+        let is = |word: &[u8]| text[start..end].eq_ignore_ascii_case(word);
+        if is(b"inf") || is(b"infinity") {
+            Some((Self::Infinite { negative }, end))
+        } else {
+            is(b"nan").then_some((Self::Nan, end))
+        }
+    }
+
+    /// The error of `output`, if it is within `tolerance` of this answer.
+    #[inline(always)]
+    pub(super) fn accept(self, output: Self, tolerance: f64) -> Option<f64> {
+        let alike = match (self, output) {
+            (Self::Finite(a), Self::Finite(b)) if !(a.integer && b.integer) => {
+                return a.error_within(b, tolerance);
+            }
+            // Leading zeros may be the point, as in a bit string; "-0" is how C++ prints -0.0.
+            (Self::Finite(a), Self::Finite(b)) => a.mantissa == b"0" && b.mantissa == b"0",
+            (Self::Infinite { negative: a }, Self::Infinite { negative: b }) => a == b,
+            (Self::Nan, Self::Nan) => true,
+            _ => false,
+        };
+        alike.then_some(0.0)
+    }
+}
+
+fn parse_exponent(text: &[u8], start: usize) -> Option<(i32, usize)> {
+    let digits = start + usize::from(matches!(text.get(start)?, b'+' | b'-'));
+    let end = digits + leading(&text[digits..], |byte| byte.is_ascii_digit());
+    let exponent: i32 = str::from_utf8(&text[start..end]).ok()?.parse().ok()?;
+    (exponent.unsigned_abs() <= LARGEST_EXPONENT).then_some((exponent, end))
+}
+
+impl Finite<'_> {
+    /// |output - self| / max(1, |self|), if that is at most `tolerance` in exact arithmetic.
+    #[inline(always)]
+    pub(super) fn error_within(self, output: Self, tolerance: f64) -> Option<f64> {
+        let (expected, got) = (self.approximation, output.approximation);
+        let error = (got - expected).abs() / expected.abs().max(1.0);
+        // Many times what rounding can have moved the error. Overflow makes both tests fail.
+        let doubt = 16.0 * f64::EPSILON * (1.0 + error);
+        if error + doubt < tolerance {
+            Some(error)
+        } else if error - doubt > tolerance {
+            None
+        } else {
+            self.exact_error_within(output, tolerance)
+        }
+    }
+
+    #[cold]
+    fn exact_error_within(self, output: Self, tolerance: f64) -> Option<f64> {
+        let (distance, scale) = (self.distance(output), self.scale());
+        let allowed = Decimal::shortest(tolerance).times(&scale);
+        let within = distance.at_most(&allowed);
+        within.then(|| distance.ratio(&scale).min(tolerance))
+    }
+
+    pub(super) fn exact(self) -> Decimal {
+        Decimal::new(self.negative, self.mantissa, self.last_place)
+    }
+
+    pub(super) fn distance(self, other: Self) -> Decimal {
+        self.exact().minus(&other.exact()).abs()
+    }
+
+    /// max(1, |self|).
+    pub(super) fn scale(self) -> Decimal {
+        let (one, size) = (Decimal::new(false, b"1", 0), self.exact().abs());
+        if size.at_most(&one) { one } else { size }
+    }
+}
