@@ -1,12 +1,117 @@
 //! The one model of a problem, and how files become it.
+//!
+//! `load` drives the steps: `locate` the problem around a path, read its `settings`, make a
+//! `listing` of its files, pair them in `discovery`, and sort the cases into `groups`.
 
+mod archive;
 mod case_file;
 mod comparison;
 mod converter;
+mod discovery;
+mod error;
+mod file_kinds;
+mod groups;
+mod listing;
+mod load;
+mod locate;
+mod naming;
+mod new_answers;
+mod pairing;
+mod private;
+mod score;
+mod settings;
+mod sides;
+#[cfg(test)]
+mod tests;
 mod text_format;
+mod toml_advice;
 mod units;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 pub(crate) use case_file::{CaseFile, CaseFileError, Content};
 pub(crate) use comparison::{Comparison, Mode, Tolerance};
+pub(crate) use error::ProblemError;
+pub(crate) use groups::{Group, Scoring};
+pub(crate) use score::{GroupScore, Score};
+pub(crate) use settings::{LanguageSettings, Limits, NamedFiles};
 pub(crate) use text_format::SavedAs;
 pub(crate) use units::{UnitError, parse_size, parse_time};
+
+/// Cases, and the rules by which they are judged and scored.
+#[derive(Debug)]
+pub(crate) struct Problem {
+    pub name: String,
+    /// Canonical. Relative paths in problem.toml start here.
+    pub folder: PathBuf,
+    /// In natural order. Empty only if `retain_cases` kept none.
+    pub cases: Vec<Case>,
+    /// Those of the whole problem, even if only a part of it was asked for.
+    pub groups: Vec<Group>,
+    pub limits: Limits,
+    pub comparison: Comparison,
+    pub reference: Option<String>,
+    pub generator: Option<String>,
+    pub validator: Option<String>,
+    pub files: NamedFiles,
+    pub languages: BTreeMap<String, LanguageSettings>,
+    /// What the user should know, though it stops nothing.
+    pub notices: Vec<String>,
+    /// The archive that the cases came from. Files written beside them are lost on drop.
+    pub zipped: Option<PathBuf>,
+    /// Where the cases' paths start.
+    root: PathBuf,
+    weights: score::Weights,
+    private: Vec<PathBuf>,
+    _unpacked: Option<archive::Unpacked>,
+}
+
+/// One input, and perhaps its answer. The problem knows where they are.
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
+    name: Box<str>,
+    input: Box<Path>,
+    /// Where the answer is, or else where it belongs.
+    answer: Box<Path>,
+    answer_is_stored: bool,
+    group: Option<usize>,
+}
+
+impl Case {
+    /// The input's path from the cases' root, with no extension. Unique within a problem.
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// An index into the problem's groups.
+    pub(crate) fn group(&self) -> Option<usize> {
+        self.group
+    }
+}
+
+impl Problem {
+    pub(crate) fn input_path(&self, case: &Case) -> PathBuf {
+        self.root.join(&case.input)
+    }
+
+    pub(crate) fn answer_path(&self, case: &Case) -> Option<PathBuf> {
+        case.answer_is_stored.then(|| self.new_answer_path(case))
+    }
+
+    /// Where to write the case's answer: over the stored one, if any. Its folder may not exist yet.
+    pub(crate) fn new_answer_path(&self, case: &Case) -> PathBuf {
+        self.root.join(&case.answer)
+    }
+
+    /// Drops cases from the run. The rest keep their points.
+    pub(crate) fn retain_cases(&mut self, keep: impl FnMut(&Case) -> bool) {
+        self.cases.retain(keep);
+    }
+
+    /// Canonical files and folders that a candidate must never see, as they were at loading.
+    /// They cover the whole problem, and none lies within another.
+    pub(crate) fn private_paths(&self) -> Vec<PathBuf> {
+        self.private.clone()
+    }
+}

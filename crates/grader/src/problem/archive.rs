@@ -1,0 +1,204 @@
+//! Unpacks a zip of cases, trusting nothing that it says about itself.
+
+use std::fs::{self, File, OpenOptions, Permissions};
+use std::io::{self, BufReader, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+use oj_sandbox::Bytes;
+use tempfile::TempDir;
+use zip::ZipArchive;
+use zip::result::ZipError;
+
+use super::groups::is_secret;
+use super::naming::{FileName, Role, folder_role};
+
+#[derive(Clone, Copy)]
+pub(super) struct Caps {
+    pub entries: usize,
+    pub inflated: Bytes,
+}
+
+pub(super) const CAPS: Caps = Caps {
+    entries: 500_000,
+    inflated: Bytes::mib(4096),
+};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ZipFault {
+    #[error("{0}; fetch or pack it again, or unpack it yourself and name the folder")]
+    Damaged(#[from] ZipError),
+    #[error("{0}; check its permissions and the space in the temporary folder")]
+    Io(#[from] io::Error),
+    #[error("{name:?} can't be extracted: {cause}; pack it again, or free some temporary space")]
+    Entry { name: String, cause: io::Error },
+    #[error("it needs a password; unpack it yourself and name the folder")]
+    Encrypted,
+    #[error("{0:?} leads out of the archive; pack it again with relative names")]
+    Escapes(String),
+    #[error("{0:?} is a link; pack the file itself")]
+    Link(String),
+    #[error("two of its entries have the same name; pack it again")]
+    Duplicate,
+    #[error("it has over {0} entries; if you trust it, unpack it yourself and name the folder")]
+    TooManyEntries(usize),
+    #[error("it inflates to over {0}; if you trust it, unpack it yourself and name the folder")]
+    TooLarge(Bytes),
+}
+
+/// A zip's files in a private folder, which is removed on drop.
+#[derive(Debug)]
+pub(super) struct Unpacked {
+    _owner: TempDir,
+    /// Canonical.
+    pub folder: PathBuf,
+}
+
+type Archive = ZipArchive<BufReader<File>>;
+
+/// Whether any entry is named like an input. An unreadable archive may have one.
+pub(super) fn may_hold_cases(zip: &Path) -> bool {
+    let is_input = |name: &[u8]| {
+        let mut parts = name.rsplit(|byte| b"/\\".contains(byte));
+        let file = parts.next().filter(|file| !file.is_empty());
+        file.and_then(|file| FileName::parse(file, parts.find_map(folder_role)))
+            .is_some_and(|name| name.role == Role::Input && !name.doubtful)
+    };
+    open(zip).map_or(true, |archive| archive.file_names_raw().any(is_input))
+}
+
+fn open(zip: &Path) -> Result<Archive, ZipFault> {
+    Ok(ZipArchive::new(BufReader::new(File::open(zip)?))?)
+}
+
+impl Unpacked {
+    pub(super) fn new(zip: &Path, caps: Caps) -> Result<Self, ZipFault> {
+        let mut archive = open(zip)?;
+        if archive.len() > caps.entries {
+            return Err(ZipFault::TooManyEntries(caps.entries));
+        }
+        if archive.has_duplicate_names() {
+            return Err(ZipFault::Duplicate);
+        }
+        // An honest archive is refused before it fills the disk, and a lying one as it inflates.
+        if archive.decompressed_size() > Some(caps.inflated.0.into()) {
+            return Err(ZipFault::TooLarge(caps.inflated));
+        }
+        let owner = tempfile::Builder::new()
+            .prefix("grader-cases-")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir()?;
+        let folder = fs::canonicalize(owner.path())?;
+        extract(&mut archive, &folder, caps)?;
+        Ok(Self {
+            _owner: owner,
+            folder,
+        })
+    }
+
+    /// The folder itself, or the lone folder in it unless that one's name has a meaning.
+    pub(super) fn top(&self) -> io::Result<PathBuf> {
+        let entries = fs::read_dir(&self.folder)?.take(2);
+        if let [lone] = &entries.collect::<io::Result<Vec<_>>>()?[..] {
+            let name = lone.file_name();
+            let has_meaning = folder_role(name.as_bytes()).is_some() || is_secret(name.as_bytes());
+            if lone.file_type()?.is_dir() && !has_meaning {
+                return Ok(lone.path());
+            }
+        }
+        Ok(self.folder.clone())
+    }
+}
+
+fn extract(archive: &mut Archive, folder: &Path, caps: Caps) -> Result<(), ZipFault> {
+    let legacy = legacy_encoding(archive);
+    let mut room = caps.inflated.0;
+    let mut last_parent = PathBuf::new();
+    for index in 0..archive.len() {
+        let entry = archive.by_index_data(index)?;
+        let name = match (str::from_utf8(entry.name_raw()), legacy) {
+            (Ok(name), _) => Some(name.into()),
+            (_, Some(legacy)) => {
+                legacy.decode_without_bom_handling_and_without_replacement(entry.name_raw())
+            }
+            (_, None) => None,
+        };
+        // Only after decoding: the second byte of a Shift-JIS letter can be a backslash.
+        let name = name.map_or_else(|| entry.name(), Ok)?.replace('\\', "/");
+        let Some(relative) = file_path(&name)? else {
+            continue;
+        };
+        if entry.is_symlink() {
+            return Err(ZipFault::Link(name));
+        }
+        if entry.encrypted() {
+            return Err(ZipFault::Encrypted);
+        }
+        let mode = 0o644 | entry.unix_mode().map_or(0, |mode| mode & 0o111);
+        let mut content = archive.by_index(index)?.take(room + 1);
+        let path = folder.join(relative);
+        let mut write = || {
+            if let Some(parent) = path.parent().filter(|parent| *parent != last_parent) {
+                fs::create_dir_all(parent)?;
+                last_parent = parent.to_owned();
+            }
+            let mut options = OpenOptions::new();
+            let mut file = options
+                .write(true)
+                .create_new(true)
+                .mode(mode)
+                .open(&path)?;
+            io::copy(&mut content, &mut file)
+        };
+        let written = write().map_err(|cause| ZipFault::Entry { name, cause })?;
+        room = room
+            .checked_sub(written)
+            .ok_or(ZipFault::TooLarge(caps.inflated))?;
+    }
+    Ok(())
+}
+
+/// One guess over all the names, since a single name is too short. `None` means the format's own
+/// CP437, which the detector doesn't know.
+fn legacy_encoding(archive: &Archive) -> Option<&'static Encoding> {
+    let names = || {
+        archive
+            .file_names_raw()
+            .filter(|name| str::from_utf8(name).is_err())
+    };
+    if names().all(looks_like_cp437) {
+        return None;
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    for name in names() {
+        detector.feed(name, false);
+        detector.feed(b"\n", false);
+    }
+    detector.feed(b"", true);
+    Some(detector.guess(None, Utf8Detection::Deny))
+}
+
+/// ASCII with an accented letter here and there. 0x83 is far more often the start of a katakana.
+fn looks_like_cp437(name: &[u8]) -> bool {
+    let is_sparse = |run: &[u8]| run.iter().filter(|byte| !byte.is_ascii()).count() <= 2;
+    name.iter()
+        .all(|byte| matches!(byte, 0..=0x82 | 0x84..=0xA5 | 0xE1))
+        && name.windows(5).all(is_sparse)
+}
+
+/// Where an entry goes, or `None` for a folder or for macOS metadata.
+fn file_path(name: &str) -> Result<Option<PathBuf>, ZipFault> {
+    let parts = || name.split('/').filter(|part| !matches!(*part, "" | "."));
+    let has_drive =
+        matches!(name.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
+    let is_folder = name.ends_with('/') || parts().next().is_none();
+    if parts().any(|part| part == "..") || (!is_folder && (name.starts_with('/') || has_drive)) {
+        return Err(ZipFault::Escapes(name.to_owned()));
+    }
+    let is_metadata =
+        parts().any(|part| matches!(part, "__MACOSX" | ".DS_Store") || part.starts_with("._"));
+    Ok((!is_folder && !is_metadata).then(|| parts().collect()))
+}

@@ -1,0 +1,263 @@
+//! Puts a `Problem` together from a folder or a zip.
+
+use std::collections::BTreeSet;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use super::Problem;
+use super::archive::{self, CAPS, Unpacked};
+use super::discovery::{Discovery, discover};
+use super::error::{ProblemError, some_of};
+use super::file_kinds::{
+    SUBMISSIONS, is_case_folder, is_litter, is_problem_file, is_zip, listed, split_extension,
+};
+use super::groups;
+use super::listing::{Listing, Site, sorted_names};
+use super::locate::{default_folders, holds_problem_file, locate, name_of};
+use super::naming::readable;
+use super::private::outermost;
+use super::settings::{self, Mistake, Settings};
+
+impl Problem {
+    /// Loads a problem's folder, a folder or input inside it, a problem.toml or a zip. With no
+    /// path, searches the current folder.
+    pub(crate) fn load(path: Option<&Path>) -> Result<Self, ProblemError> {
+        match path {
+            Some(path) => load_site(&locate(path)?, None),
+            None => search(&env::current_dir().map_err(ProblemError::unreadable(Path::new(".")))?),
+        }
+    }
+}
+
+pub(super) fn search(current: &Path) -> Result<Problem, ProblemError> {
+    for folder in default_folders(current) {
+        match Problem::load(Some(&folder)) {
+            Err(error) if error.is_lack_of_cases() && !holds_problem_file(&folder) => {}
+            result => return result,
+        }
+    }
+    Err(ProblemError::NoDefault {
+        path: current.to_owned(),
+    })
+}
+
+/// What a problem has besides its cases. A zip with no problem file takes it from its folder.
+struct Home {
+    folder: PathBuf,
+    is_problem: bool,
+    settings: Settings,
+    /// The name to use if the settings give none.
+    name: String,
+    /// Only a part of the problem is asked for.
+    partial: bool,
+}
+
+/// `outside` is given when the site is an unpacked zip.
+fn load_site(site: &Site, outside: Option<Home>) -> Result<Problem, ProblemError> {
+    let in_zip = outside.is_some();
+    let is_problem = !site.shallow && holds_problem_file(&site.root);
+    let mut home = match outside {
+        Some(outside) if !is_problem => outside,
+        _ => Home {
+            folder: site.root.clone(),
+            is_problem,
+            settings: Settings::read(&site.root)?,
+            name: outside.map_or_else(|| folder_title(&site.root), |outside| outside.name),
+            partial: !site.scope.as_os_str().is_empty(),
+        },
+    };
+    let listing = Listing::read(site)?;
+    let others = Vec::from_iter(listing.other_problems().filter(|f| site.covers(&f.path)));
+    let mut found = discover(&listing, site, &home.settings.files, home.is_problem)?;
+    found.notices.extend(unread_settings(&listing));
+    let has_cases = found.cases.iter().any(|case| site.covers(&case.input));
+
+    let mut problems: BTreeSet<&Path> = others.iter().map(|other| other.path.as_path()).collect();
+    if has_cases && !home.is_problem {
+        problems.extend(unmarked_problems(&found, !others.is_empty()));
+    }
+    match (has_cases, &others[..]) {
+        (false, [only]) => {
+            let outside = in_zip.then_some(home);
+            return load_site(&Site::whole(only.real.clone()), outside);
+        }
+        _ if problems.len() > 1 && !(has_cases && home.is_problem) => {
+            return Err(ProblemError::SeveralProblems {
+                path: site.target(),
+                problems: sorted_names(problems),
+            });
+        }
+        (_, []) => {}
+        _ => found.notices.push(format!(
+            "ignored {}: a problem of its own",
+            some_of(&sorted_names(problems))
+        )),
+    }
+
+    let zips = if in_zip {
+        Vec::new()
+    } else {
+        zips_of_cases(&listing, site)
+    };
+    if has_cases {
+        if !zips.is_empty() {
+            found.notices.push(format!(
+                "ignored {}: a zip is opened only if no other cases are found, or if -p names it",
+                some_of(&sorted_names(zips))
+            ));
+        }
+        return assemble(home, found, site);
+    }
+    match &zips[..] {
+        [] => Err(lack_of_cases(&listing, site)),
+        [zip] => {
+            home.partial &= !found.cases.is_empty();
+            load_zip(&site.root.join(zip), home, found)
+        }
+        _ => Err(ProblemError::SeveralZips {
+            path: site.target(),
+            zips: sorted_names(zips),
+        }),
+    }
+}
+
+fn load_zip(zip: &Path, mut home: Home, beside: Discovery) -> Result<Problem, ProblemError> {
+    let refused = |fault| ProblemError::Zip {
+        path: zip.to_owned(),
+        fault,
+    };
+    let real = fs::canonicalize(zip).map_err(ProblemError::unreadable(zip))?;
+    let unpacked = Unpacked::new(zip, CAPS).map_err(refused)?;
+    let top = unpacked.top().map_err(|error| refused(error.into()))?;
+    let stem = split_extension(name_of(zip)).0;
+    if !home.is_problem && !is_case_folder(stem) {
+        home.name = readable(stem);
+    }
+    let mut problem =
+        load_site(&Site::whole(top), Some(home)).map_err(|error| ProblemError::InsideZip {
+            zip: zip.to_owned(),
+            unpacked: unpacked.folder.clone(),
+            error: Box::new(error),
+        })?;
+    let copies = [real.clone(), unpacked.folder.clone()];
+    problem.private = outermost(beside.private.into_iter().chain(copies).collect());
+    problem.notices.extend(beside.notices);
+    problem.zipped = Some(real);
+    problem._unpacked = Some(unpacked);
+    Ok(problem)
+}
+
+fn assemble(home: Home, found: Discovery, site: &Site) -> Result<Problem, ProblemError> {
+    let Discovery {
+        mut cases,
+        folders,
+        private,
+        mut notices,
+    } = found;
+    let settings = home.settings;
+    let grouping = groups::assign(&settings.groups, &folders, home.partial)
+        .map_err(|message| Mistake::from(message).in_folder(&home.folder))?;
+    notices.extend(grouping.notice);
+    cases.retain(|case| site.covers(&case.input));
+    for case in &mut cases {
+        case.group = case.group.and_then(|folder| grouping.of_folder[folder]);
+    }
+    Ok(Problem {
+        name: settings.name.unwrap_or(home.name),
+        folder: home.folder,
+        cases,
+        groups: grouping.groups,
+        limits: settings.limits,
+        comparison: settings.compare,
+        reference: settings.reference,
+        generator: settings.generator,
+        validator: settings.validator,
+        files: settings.files,
+        languages: settings.languages,
+        notices,
+        zipped: None,
+        root: site.root.clone(),
+        weights: grouping.weights,
+        private,
+        _unpacked: None,
+    })
+}
+
+/// `tests` says less about a problem than the folder above it does.
+fn folder_title(folder: &Path) -> String {
+    let mut names = folder.ancestors().map(name_of);
+    let name = names.find(|name| !name.is_empty() && !is_case_folder(name));
+    readable(name.unwrap_or(b"problem"))
+}
+
+/// Problems with no problem file: `a` and `b` in `a/tests` and `b/tests`, and, next to problems
+/// that do have one, any folder of cases.
+fn unmarked_problems(found: &Discovery, beside_others: bool) -> impl Iterator<Item = &Path> {
+    found.folders.iter().filter_map(move |folder| {
+        let mut parts = folder.path.iter();
+        let top = parts.next();
+        let has_own_cases = top.is_some_and(|top| !is_case_folder(top.as_bytes()))
+            && parts
+                .next()
+                .is_some_and(|next| is_case_folder(next.as_bytes()));
+        (beside_others || has_own_cases).then(|| top.map_or(Path::new("."), Path::new))
+    })
+}
+
+/// The zip that was asked for, or those that lie where cases would and seem to hold some.
+fn zips_of_cases(listing: &Listing, site: &Site) -> Vec<PathBuf> {
+    let mut zips = Vec::new();
+    for (folder, entry) in listing.entries() {
+        let name = entry.name.as_bytes();
+        if !entry.is_file() || !is_zip(name) {
+            continue;
+        }
+        let path = folder.path.join(&entry.name);
+        let is_near = folder.path == site.scope
+            || (folder.path.parent() == Some(&site.scope) && is_case_folder(folder.name()));
+        if path == site.scope
+            || (is_near
+                && !listed(split_extension(name).0, SUBMISSIONS)
+                && archive::may_hold_cases(&site.root.join(&path)))
+        {
+            zips.push(path);
+        }
+    }
+    zips
+}
+
+/// Notices for files whose author thinks that they set limits.
+fn unread_settings(listing: &Listing) -> Vec<String> {
+    let names = listing.folders[0].entries.iter().map(|e| e.name.as_bytes());
+    let notice = |name: &[u8]| {
+        let why = if listed(name, "problem.toml problem.toml.txt") {
+            "rename it to problem.toml"
+        } else if is_problem_file(name) {
+            "this version doesn't read that format, so set limits, comparison and points in \
+             problem.toml, and expect wrong verdicts if the problem needs a checker"
+        } else {
+            return None;
+        };
+        Some(format!("ignored the settings in {}: {why}", readable(name)))
+    };
+    names
+        .filter(|name| *name != settings::FILE_NAME.as_bytes())
+        .filter_map(notice)
+        .collect()
+}
+
+fn lack_of_cases(listing: &Listing, site: &Site) -> ProblemError {
+    let path = site.target();
+    if !path.is_dir() {
+        return ProblemError::NotAnInput { path };
+    }
+    let files = listing
+        .entries()
+        .filter(|(folder, entry)| site.covers(&folder.path) && !is_litter(entry.name.as_bytes()))
+        .map(|(folder, entry)| folder.path.join(&entry.name));
+    ProblemError::NoCases {
+        path,
+        seen: sorted_names(files),
+    }
+}

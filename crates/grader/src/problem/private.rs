@@ -1,0 +1,105 @@
+//! The shortest list of paths that hides a problem's files and nothing else.
+
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use super::file_kinds::{
+    SUBMISSIONS, is_problem_file, is_system_file, is_zip, listed, original_of,
+};
+use super::listing::{Entry, Kind, Listing};
+use super::naming::FileName;
+use super::pairing::Member;
+use super::sides::Place;
+
+/// What a folder holds, with everything below it. A folder is the greatest of its parts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Holds {
+    Nothing,
+    OnlyPrivate,
+    /// Something that a program may need, such as its own source.
+    Public,
+}
+
+/// Canonical paths that cover `case_files`, their backups and the problem's own files.
+pub(super) fn private_paths<'a>(
+    listing: &Listing,
+    places: &[Place],
+    case_files: impl Iterator<Item = &'a Member<'a>>,
+) -> Vec<PathBuf> {
+    let folders = &listing.folders;
+    let mut is_case: Vec<Vec<bool>> = folders
+        .iter()
+        .map(|folder| vec![false; folder.entries.len()])
+        .collect();
+    for member in case_files {
+        is_case[member.folder_index][member.entry_index] = true;
+    }
+
+    let mut holds = vec![Holds::Nothing; folders.len()];
+    let mut private: Vec<Vec<&Entry>> = vec![Vec::new(); folders.len()];
+    for (index, folder) in folders.iter().enumerate().rev() {
+        let mut own = if folder.foreign {
+            Holds::Public
+        } else {
+            holds[index]
+        };
+        for (entry, &is_case) in folder.entries.iter().zip(&is_case[index]) {
+            if is_case || gives_answers_away(entry, &places[index]) {
+                private[index].push(entry);
+                own = own.max(Holds::OnlyPrivate);
+            } else if !(entry.is_file() && is_system_file(entry.name.as_bytes())) {
+                own = Holds::Public;
+            }
+        }
+        holds[index] = own;
+        if let Some(parent) = folder.parent {
+            holds[parent] = holds[parent].max(own);
+        }
+    }
+
+    let mut paths = Vec::new();
+    for (index, folder) in folders.iter().enumerate() {
+        let whole = holds[index] == Holds::OnlyPrivate;
+        let covered = folder.parent.is_some_and(|parent| {
+            holds[parent] == Holds::OnlyPrivate && folder.real.starts_with(&folders[parent].real)
+        });
+        if whole && !covered {
+            paths.push(folder.real.clone());
+        }
+        for entry in &private[index] {
+            let path = || folder.real.join(&entry.name);
+            match entry.kind {
+                Kind::File if whole => {}
+                Kind::File => paths.push(path()),
+                _ => paths.extend(fs::canonicalize(path())),
+            }
+        }
+    }
+    outermost(paths)
+}
+
+/// Sorts `paths`, and drops each one that another covers.
+pub(super) fn outermost(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    // Far quicker than comparing components. With `/` lowest, a folder's contents follow it.
+    paths.sort_by_cached_key(|path| {
+        let bytes = path.as_os_str().as_bytes().iter();
+        Vec::from_iter(bytes.map(|&byte| if byte == b'/' { 0 } else { byte }))
+    });
+    paths.dedup_by(|later, kept| later.starts_with(kept));
+    paths
+}
+
+fn gives_answers_away(entry: &Entry, place: &Place) -> bool {
+    let name = entry.name.as_bytes();
+    if !entry.is_file() {
+        return entry.kind == Kind::Skipped && listed(name, SUBMISSIONS);
+    }
+    let original = original_of(name);
+    let subject = original.unwrap_or(name);
+    is_problem_file(subject)
+        || is_zip(subject)
+        || original.is_some_and(|name| {
+            FileName::parse(name, place.side).is_some_and(|name| !name.doubtful)
+        })
+}

@@ -1,0 +1,213 @@
+//! problem.toml.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+use std::time::Duration;
+
+use oj_sandbox::Bytes;
+use serde::Deserialize;
+
+use super::comparison::{Comparison, Mode};
+use super::converter::convert;
+use super::error::ProblemError;
+use super::groups::Scoring;
+use super::text_format::TextFormat;
+use super::toml_advice::explain;
+use super::units::{deserialize_size, deserialize_time};
+
+pub(super) const FILE_NAME: &str = "problem.toml";
+const SCHEMA: i64 = 1;
+const MAX_SIZE: Bytes = Bytes::mib(1);
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Settings {
+    schema: Option<i64>,
+    pub name: Option<String>,
+    pub reference: Option<String>,
+    pub generator: Option<String>,
+    pub validator: Option<String>,
+    pub limits: Limits,
+    pub compare: Comparison,
+    pub files: NamedFiles,
+    pub groups: BTreeMap<String, GroupSettings>,
+    pub languages: BTreeMap<String, LanguageSettings>,
+}
+
+/// The limits that a problem sets. The judge has defaults for the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a [limits] table")]
+pub(crate) struct Limits {
+    #[serde(deserialize_with = "deserialize_time")]
+    pub time: Option<Duration>,
+    #[serde(deserialize_with = "deserialize_size")]
+    pub memory: Option<Bytes>,
+    #[serde(deserialize_with = "deserialize_size")]
+    pub output: Option<Bytes>,
+}
+
+/// Files that a program uses in place of standard input and output.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a [files] table")]
+pub(crate) struct NamedFiles {
+    pub input: Option<String>,
+    pub output: Option<String>,
+}
+
+/// A problem's changes to a language, or a language of its own.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a [languages.NAME] table")]
+pub(crate) struct LanguageSettings {
+    pub extensions: Option<Vec<String>>,
+    pub build: Option<String>,
+    pub run: Option<String>,
+    #[serde(deserialize_with = "deserialize_time")]
+    pub time: Option<Duration>,
+    #[serde(deserialize_with = "deserialize_size")]
+    pub memory: Option<Bytes>,
+    pub env: Option<BTreeMap<String, String>>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a [groups.FOLDER] table")]
+pub(super) struct GroupSettings {
+    pub points: Option<f64>,
+    pub scoring: Option<Scoring>,
+    pub requires: Vec<String>,
+    pub hidden: Option<bool>,
+}
+
+/// What is wrong with a problem.toml, in words that include the remedy.
+#[derive(Debug)]
+pub(super) struct Mistake {
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+impl From<String> for Mistake {
+    fn from(message: String) -> Self {
+        Self {
+            line: None,
+            message,
+        }
+    }
+}
+
+impl Mistake {
+    pub(super) fn in_folder(self, folder: &Path) -> ProblemError {
+        ProblemError::Settings {
+            path: folder.join(FILE_NAME),
+            line: self.line,
+            message: self.message,
+        }
+    }
+}
+
+impl Settings {
+    /// Reads the problem.toml in `folder`, or gives the defaults if there is none.
+    pub(super) fn read(folder: &Path) -> Result<Self, ProblemError> {
+        let path = folder.join(FILE_NAME);
+        if fs::symlink_metadata(&path).is_err_and(|e| e.kind() == io::ErrorKind::NotFound) {
+            return Ok(Self::default());
+        }
+        let bytes = read_capped(&path).map_err(ProblemError::unreadable(&path))?;
+        Self::parse(bytes).map_err(|mistake| mistake.in_folder(folder))
+    }
+
+    fn parse(bytes: Vec<u8>) -> Result<Self, Mistake> {
+        let text = decode(bytes)?;
+        // A newer file may have keys that we don't know, so its version is looked at first.
+        let table: toml::Table = toml::from_str(&text).map_err(|error| explain(&error, &text))?;
+        if let Some(schema) = table.get("schema").and_then(toml::Value::as_integer)
+            && schema > SCHEMA
+        {
+            return Err(format!(
+                "this file has schema {schema}, and this version reads {SCHEMA}; upgrade grader"
+            )
+            .into());
+        }
+        if let Some(key) = ["checker", "interactor"]
+            .iter()
+            .find(|key| table.contains_key(**key))
+        {
+            return Err(format!(
+                "[{key}] is not supported by this version of grader; \
+                 remove it only if comparing with the answers judges this problem correctly"
+            )
+            .into());
+        }
+        let settings: Self = toml::from_str(&text).map_err(|error| explain(&error, &text))?;
+        settings.check()?;
+        Ok(settings)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        if self.schema.is_some_and(|schema| schema < 1) {
+            return Err(format!(
+                "there is no such schema; write `schema = {SCHEMA}`"
+            ));
+        }
+        if self.compare.mode == Mode::Exact && self.compare.float_tolerance.is_some() {
+            return Err(
+                "mode \"exact\" compares bytes, so float_tolerance can't apply; \
+                        remove it, or use mode \"lines\" or \"tokens\""
+                    .to_owned(),
+            );
+        }
+        for (key, value) in [
+            ("name", &self.name),
+            ("reference", &self.reference),
+            ("generator", &self.generator),
+            ("validator", &self.validator),
+        ] {
+            if value.as_ref().is_some_and(|text| text.trim().is_empty()) {
+                return Err(format!("`{key}` is empty; fill it in or remove it"));
+            }
+        }
+        let NamedFiles { input, output } = &self.files;
+        for name in input.iter().chain(output) {
+            if matches!(name.as_str(), "" | "." | "..")
+                || name.len() > 255
+                || name.contains(|c: char| matches!(c, '/' | '\\') || c.is_control())
+            {
+                return Err(format!(
+                    "{name:?} under [files] is not a plain file name; write one such as \"input.txt\""
+                ));
+            }
+        }
+        if input.is_some() && input == output {
+            return Err("[files] has one name for input and output; give each its own".to_owned());
+        }
+        Ok(())
+    }
+}
+
+fn read_capped(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a FIFO would wait for ever.
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    let mut bytes = Vec::with_capacity(4096);
+    File::open(path)?
+        .take(MAX_SIZE.0 + 1)
+        .read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn decode(mut bytes: Vec<u8>) -> Result<String, Mistake> {
+    if bytes.len() as u64 > MAX_SIZE.0 {
+        return Err(format!("the file is over {MAX_SIZE}; it should hold settings only").into());
+    }
+    if let Some(format) = TextFormat::detect(&bytes, &[]) {
+        bytes = convert(&bytes, format).map_err(|error| error.to_string())?;
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        Mistake {
+            line: Some(memchr::memchr_iter(b'\n', valid).count() + 1),
+            message: "this is neither UTF-8 nor UTF-16; save the file as UTF-8".to_owned(),
+        }
+    })
+}
