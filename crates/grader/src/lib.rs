@@ -1,5 +1,21 @@
-//! An online judge for your own machine.
+//! An online judge for your own machine: it finds the cases in a folder, runs a program on them in
+//! parallel, contained and under limits, and compares its output with the answers.
+//!
+//! The interface that is promised is the command line and its JSON report. Modules import only
+//! those listed after them: `cli`, `report`, `authoring`, `judge`, `compare`, `program`, `problem`.
 
+mod authoring;
+mod cli;
 mod compare;
+mod judge;
 mod problem;
+mod program;
 mod report;
+
+/// Runs the `grader` command with this process's arguments.
+///
+/// Call it first in `main`: sandboxes start the running executable again, and rely on reaching it.
+pub fn main() -> std::process::ExitCode {
+    oj_sandbox::supervise_if_asked();
+    cli::run()
+}

@@ -43,8 +43,9 @@ pub enum Stop {
     Cpu,
     /// [`Limits::wall`](crate::Limits::wall) ran out, and nothing held the program up.
     Wall,
-    /// The wall limit ran out while the program may have been waiting for a core, a disk or the
-    /// reader of its output.
+    /// The wall limit ran out, but a core, a disk or the reader of its output may have held it up.
+    Delayed,
+    /// The wall limit ran out, and the program spent most of that time waiting for a core.
     Starved,
     /// Over [`Limits::memory`](crate::Limits::memory).
     Memory,

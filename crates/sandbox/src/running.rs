@@ -79,14 +79,14 @@ impl<'a> Running<'a> {
         outcome.stop = match (outcome.stop, self.killed) {
             (None | Some(Stop::Cancelled), Some(reason)) => Some(reason),
             (Some(Stop::Wall), _) if self.reader_delay > self.limits.wall / 10 => {
-                Some(Stop::Starved)
+                Some(Stop::Delayed)
             }
             (stop, _) => stop,
         };
         // A full scratch folder explains the crash or the spin that follows it.
         if matches!(
             outcome.stop,
-            None | Some(Stop::Cpu | Stop::Wall | Stop::Starved)
+            None | Some(Stop::Cpu | Stop::Wall | Stop::Delayed)
         ) && self
             .sandbox
             .scratch

@@ -32,12 +32,11 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use case_file::{CaseFile, CaseFileError, Content};
 pub(crate) use comparison::{Comparison, Mode, Tolerance};
-pub(crate) use error::ProblemError;
-pub(crate) use groups::{Group, Scoring};
+pub(crate) use groups::Group;
 pub(crate) use score::{GroupScore, Score};
 pub(crate) use settings::{LanguageSettings, Limits, NamedFiles};
 pub(crate) use text_format::SavedAs;
-pub(crate) use units::{UnitError, parse_size, parse_time};
+pub(crate) use units::{deserialize_size, deserialize_time, parse_size, parse_time};
 
 /// Cases, and the rules by which they are judged and scored.
 #[derive(Debug)]
@@ -82,6 +81,10 @@ impl Case {
     /// The input's path from the cases' root, with no extension. Unique within a problem.
     pub(crate) fn name(&self) -> &str {
         &self.name
+    }
+
+    pub(crate) fn has_answer(&self) -> bool {
+        self.answer_is_stored
     }
 
     /// An index into the problem's groups.

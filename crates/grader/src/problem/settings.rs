@@ -68,6 +68,10 @@ pub(crate) struct LanguageSettings {
     #[serde(deserialize_with = "deserialize_size")]
     pub memory: Option<Bytes>,
     pub env: Option<BTreeMap<String, String>>,
+    #[serde(deserialize_with = "deserialize_time")]
+    pub build_time: Option<Duration>,
+    #[serde(deserialize_with = "deserialize_size")]
+    pub build_memory: Option<Bytes>,
 }
 
 #[derive(Debug, Default, Deserialize)]

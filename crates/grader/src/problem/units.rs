@@ -61,13 +61,13 @@ fn measure(text: &str, worth: impl Fn(&str) -> Option<f64>) -> Option<f64> {
     Some(number.trim_end().parse::<f64>().ok()? * worth(&unit)?)
 }
 
-pub(super) fn deserialize_time<'de, D: Deserializer<'de>>(
+pub(crate) fn deserialize_time<'de, D: Deserializer<'de>>(
     from: D,
 ) -> Result<Option<Duration>, D::Error> {
     from.deserialize_any(Quantity(parse_time)).map(Some)
 }
 
-pub(super) fn deserialize_size<'de, D: Deserializer<'de>>(
+pub(crate) fn deserialize_size<'de, D: Deserializer<'de>>(
     from: D,
 ) -> Result<Option<Bytes>, D::Error> {
     from.deserialize_any(Quantity(parse_size)).map(Some)

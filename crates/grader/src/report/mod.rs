@@ -1,4 +1,7 @@
 //! Every way of showing results: functions of the judge's events and its report.
 
-pub(crate) mod diff;
+mod diff;
+pub(crate) mod json;
+pub(crate) mod junit;
+pub(crate) mod terminal;
 pub(crate) mod visible;

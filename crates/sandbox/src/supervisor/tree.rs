@@ -132,12 +132,10 @@ impl Tree {
         self.run.members.iter().map(|member| member.threads).sum()
     }
 
-    /// Whether the host may have held the sampled members up for longer than `long`.
-    pub(super) fn was_kept_waiting(&self, long: Duration) -> bool {
-        self.run
-            .members
-            .iter()
-            .any(|member| table::waited(member).is_none_or(|time| time > long))
+    /// The longest that a sampled member has waited for a core, if that can be told.
+    pub(super) fn longest_wait(&self) -> Option<Duration> {
+        let mut waits = self.run.members.iter().map(table::waited);
+        waits.try_fold(Duration::ZERO, |longest, wait| Some(longest.max(wait?)))
     }
 
     /// The space of files that are open but have no name, on the file system of `beside`.

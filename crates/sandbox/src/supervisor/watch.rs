@@ -44,8 +44,11 @@ pub(super) fn watch(
                 break Some(stop);
             }
             if now >= deadline {
-                let starved = tree.was_kept_waiting(limits.wall / 10);
-                break Some(if starved { Stop::Starved } else { Stop::Wall });
+                break Some(match tree.longest_wait() {
+                    Some(wait) if wait > limits.wall / 2 => Stop::Starved,
+                    Some(wait) if wait <= limits.wall / 10 => Stop::Wall,
+                    _ => Stop::Delayed,
+                });
             }
             next_sample = Instant::now() + (now.elapsed() * 4).clamp(INTERVAL, LONGEST_INTERVAL);
         }

@@ -1,0 +1,3 @@
+//! A setter's work on a problem.
+
+pub(crate) mod expect;

@@ -1,0 +1,119 @@
+//! Where `--json` and `--junit` go.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{anyhow, bail};
+
+use crate::judge::Report;
+use crate::report::{json, junit};
+
+type Format = fn(&Report, &mut dyn Write) -> io::Result<()>;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reports")]
+pub(super) struct ReportOptions {
+    /// Write a JSON report; `-` is standard output, which then carries nothing else
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write a JUnit XML report, likewise
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
+
+/// A report's file, opened before the slow work so that a bad path costs nothing.
+pub(super) struct Destination {
+    path: PathBuf,
+    format: Format,
+    file: Option<File>,
+}
+
+impl ReportOptions {
+    fn asked(&self) -> impl Iterator<Item = (&Path, Format)> {
+        let all = [
+            (&self.json, json::write as Format),
+            (&self.junit, junit::write),
+        ];
+        all.into_iter()
+            .filter_map(|(path, format)| Some((path.as_deref()?, format)))
+    }
+
+    pub(super) fn takes_stdout(&self) -> bool {
+        self.asked().any(|(path, _)| is_stdout(path))
+    }
+
+    /// The canonical paths of the reports that earlier runs have left.
+    pub(super) fn existing(&self) -> Vec<PathBuf> {
+        let files = self
+            .asked()
+            .filter(|(path, _)| !is_stdout(path) && path.is_file());
+        files
+            .filter_map(|(path, _)| path.canonicalize().ok())
+            .collect()
+    }
+
+    /// Refuses to write two reports to one place, or one over anything in `precious`.
+    pub(super) fn check(&self, precious: impl Fn(&Path) -> bool) -> anyhow::Result<()> {
+        if let (Some(json), Some(junit)) = (&self.json, &self.junit)
+            && (json == junit || (is_stdout(json) && is_stdout(junit)))
+        {
+            bail!(
+                "--json and --junit both name {}; give each its own file",
+                json.display()
+            );
+        }
+        match self.existing().into_iter().find(|path| precious(path)) {
+            Some(path) => bail!(
+                "{} is part of the program or the problem; write the report elsewhere",
+                path.display()
+            ),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn open(&self) -> anyhow::Result<Vec<Destination>> {
+        let open = |(path, format): (&Path, Format)| {
+            let create = || {
+                path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+                File::create(path)
+            };
+            let file = (!is_stdout(path))
+                .then(create)
+                .transpose()
+                .map_err(|cause| unwritable(path, &cause))?;
+            Ok(Destination {
+                path: path.into(),
+                format,
+                file,
+            })
+        };
+        self.asked().map(open).collect()
+    }
+}
+
+impl Destination {
+    pub(super) fn write(self, report: &Report) -> anyhow::Result<()> {
+        let mut out = BufWriter::new(match self.file {
+            Some(file) => Box::new(file) as Box<dyn Write>,
+            None => Box::new(io::stdout()),
+        });
+        match (self.format)(report, &mut out).and_then(|()| out.flush()) {
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                Err(unwritable(&self.path, &cause))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn is_stdout(path: &Path) -> bool {
+    path == "-" || path == "/dev/stdout"
+}
+
+fn unwritable(path: &Path, cause: &io::Error) -> anyhow::Error {
+    anyhow!(
+        "can't write the report {}: {cause}; name a file in a folder that you can write to",
+        path.display()
+    )
+}

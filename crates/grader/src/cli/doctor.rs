@@ -1,0 +1,138 @@
+//! `grader doctor`: what works on this machine, and the remedy for what doesn't.
+
+use oj_sandbox::{Bytes, Level};
+use rayon::prelude::*;
+
+use super::screen::Screen;
+use super::{Status, interrupt, session};
+use crate::judge::containment::{self, PROTECTIONS};
+use crate::judge::{self, Limits};
+use crate::problem::Problem;
+use crate::program::{Language, Languages, Secrets, Workshop};
+use crate::report::terminal::{BAD, BOLD, DIM, GOOD, inert};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Check the languages as this problem's problem.toml sets them
+    #[arg(short, long, value_name = "PATH")]
+    problem: Option<std::path::PathBuf>,
+    /// Check at this level, in place of the strongest that works
+    #[arg(long, value_name = "LEVEL", default_value = "auto")]
+    sandbox: super::options::SandboxChoice,
+}
+
+/// A gap is a finding and no failure, so the exit code is 0 whenever programs can be run at all.
+pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
+    interrupt::listen()?;
+    let screen = Screen::new(false);
+    let mut languages = Languages::built_in();
+    if let Some(path) = &args.problem {
+        let problem = Problem::load(Some(path))?;
+        languages = languages.customise(&problem.languages, &problem.folder)?;
+    }
+
+    screen.line(&format!("{BOLD}Sandbox{BOLD:#}"));
+    for &level in Level::ALL {
+        match containment::probe(level) {
+            Ok(()) => screen.line(&row(true, &format!("{level:<11} works"), None)),
+            Err(why) => screen.line(&row(
+                false,
+                &format!("{level:<11} {}", why.cause),
+                Some(why.remedy()),
+            )),
+        }
+    }
+    let level = containment::choose(args.sandbox.level())?;
+    screen.line(&format!(
+        "\n{BOLD}Protections at `{level}`, the level in use{BOLD:#}"
+    ));
+    for protection in &PROTECTIONS {
+        let holds = protection.holds_at(level);
+        let remedy = format!("needs the `{}` level", protection.needs());
+        screen.line(&row(
+            holds,
+            protection.description,
+            (!holds).then_some(&remedy),
+        ));
+    }
+
+    let cache = session::open_cache(false)?;
+    let cache_row = match cache.is_temporary() {
+        true => row(
+            false,
+            "builds aren't kept",
+            Some("set GRADER_CACHE_DIR to a folder that you can write to"),
+        ),
+        false => row(
+            true,
+            &format!("builds are kept in {}", cache.root().display()),
+            None,
+        ),
+    };
+    let workshop = Workshop::new(
+        level,
+        &languages,
+        cache,
+        Secrets::new(None),
+        Vec::new(),
+        interrupt::requested,
+    );
+    let mut listed: Vec<_> = languages.iter().collect();
+    listed.sort_by_key(|language| &language.name);
+    screen.waiting("building and running a program in each language".into());
+    let rows: Vec<_> = listed
+        .par_iter()
+        .map(|language| language_row(&workshop, language))
+        .collect();
+    screen.clear_progress();
+    screen.line(&format!("\n{BOLD}Languages{BOLD:#}\n{}", rows.join("\n")));
+
+    let limits = Limits::new(Default::default(), None, Default::default());
+    let free = oj_sandbox::host::available_memory().map(|free| Bytes::mib(free.0 >> 20));
+    let free = free
+        .map(|free| format!(", with {free} free"))
+        .unwrap_or_default();
+    let jobs = format!(
+        "{} at once under {}{free}",
+        judge::default_jobs(limits.memory),
+        limits.memory
+    );
+    screen.line(&format!(
+        "\n{BOLD}Machine{BOLD:#}\n{}\n{cache_row}",
+        row(true, &format!("cases run {jobs}"), None)
+    ));
+    if let Some(notice) = limits.stack_notice() {
+        screen.line(&row(false, &notice, None));
+    }
+    Ok(Status::Holds)
+}
+
+fn language_row(workshop: &Workshop, language: &Language) -> String {
+    let check = || -> anyhow::Result<_> {
+        let tool = workshop.locate(language)?;
+        let Some(hello) = workshop.prepare_hello(language)? else {
+            return Ok(format!("{} (found, not tried)", tool.display()));
+        };
+        containment::greets(&hello, workshop.level).map_err(anyhow::Error::msg)?;
+        Ok(tool.display().to_string())
+    };
+    let name = &language.name;
+    match check() {
+        Ok(tool) => row(true, &format!("{name:<11} {tool}"), None),
+        Err(error) => {
+            let error = error.to_string();
+            let (cause, remedy) = error
+                .rsplit_once("; ")
+                .map_or((&*error, None), |(cause, remedy)| (cause, Some(remedy)));
+            row(false, &format!("{name:<11} {cause}"), remedy)
+        }
+    }
+}
+
+fn row(holds: bool, text: &str, remedy: Option<&str>) -> String {
+    let (style, sign) = if holds { (GOOD, '✓') } else { (BAD, '✗') };
+    let remedy = remedy
+        .map(|remedy| format!("\n    {DIM}→{DIM:#} {}", inert(remedy)))
+        .unwrap_or_default();
+    format!("  {style}{sign}{style:#} {}{remedy}", inert(text))
+}

@@ -1,0 +1,209 @@
+//! `grader expect`: write answers from the reference.
+
+use std::collections::BTreeMap;
+
+use anstyle::Style;
+use anyhow::bail;
+
+use super::Status;
+use super::options::{ProblemOptions, RunOptions};
+use super::screen::{self, Screen};
+use super::session::{self, Session};
+use crate::authoring::expect::{Finding, Writes, expect};
+use crate::judge::{Reference, Verdict};
+use crate::program::Secrets;
+use crate::report::terminal::{self, BAD, BOLD, DIM, GOOD, WARNING, counted, inert, padded};
+
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  grader expect --reference solve.py
+  grader expect -p cases/marble-escape-2 --check
+  grader expect --update --filter secret/large";
+
+const DETAILED: usize = 5;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Write nothing, and exit 1 if an answer is missing or stale
+    #[arg(long, conflicts_with = "update")]
+    check: bool,
+    /// Replace stale answers too
+    #[arg(long)]
+    update: bool,
+    #[command(flatten)]
+    problem: ProblemOptions,
+    #[command(flatten)]
+    run: RunOptions,
+}
+
+pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
+    let screen = Screen::new(false);
+    let session = Session::open(&args.problem, &args.run)?;
+    let problem = &session.problem;
+    let writes = match (args.check, args.update) {
+        (true, _) => Writes::Nothing,
+        (_, true) => Writes::MissingAndStale,
+        _ => Writes::Missing,
+    };
+    if let Some(zip) = problem
+        .zipped
+        .as_ref()
+        .filter(|_| writes != Writes::Nothing)
+    {
+        bail!(
+            "answers can't be written into {}; unpack it first, or pass --check",
+            zip.display()
+        );
+    }
+    let Some(spec) = session.reference().transpose()? else {
+        bail!(
+            "answers come from the reference, and there is none; pass --reference PROGRAM or set `reference` in problem.toml"
+        );
+    };
+    let level = session.choose_level()?;
+    session
+        .exposure(level)
+        .inspect(|exposure| screen::warning(exposure));
+    let workshop = session.workshop(level, Secrets::new(Some(problem)))?;
+    let program = session::prepare_reference(&workshop, &spec, &screen)?;
+    program
+        .notices
+        .iter()
+        .for_each(|notice| screen::notice(notice));
+    let limits = session.limits(&program);
+    let judge = session.judge(level, limits.memory);
+
+    let mut log = Log {
+        screen: &screen,
+        name_width: terminal::name_width(problem),
+        counts: BTreeMap::new(),
+        details: Vec::new(),
+        status: Status::Holds,
+    };
+    screen.counting(problem.cases.len());
+    let reference = Reference::new(&judge, &program, limits);
+    expect(
+        &judge,
+        &reference,
+        writes,
+        &|| screen.advance(),
+        |case, finding| log.record(case.name(), &finding),
+    );
+    screen.clear_progress();
+    judge
+        .conversion_notice()
+        .inspect(|notice| screen::notice(notice));
+    // A stale answer is only a failure if a check was asked for.
+    Ok(Some(log.finish())
+        .filter(|&status| args.check || status != Status::Failed)
+        .unwrap_or(Status::Holds))
+}
+
+struct Log<'a> {
+    screen: &'a Screen,
+    name_width: usize,
+    counts: BTreeMap<&'static str, usize>,
+    details: Vec<String>,
+    status: Status,
+}
+
+impl Log<'_> {
+    fn record(&mut self, name: &str, finding: &Finding) {
+        let (style, label, status) = classify(finding);
+        *self.counts.entry(label).or_default() += 1;
+        self.status = self.status.max(status);
+        let (message, evidence, hints) = match finding {
+            Finding::Current | Finding::Skipped => return,
+            Finding::Missing | Finding::Written => (None, None, &[][..]),
+            Finding::Stale(evidence) | Finding::Updated(evidence) => (
+                evidence
+                    .mismatch
+                    .as_ref()
+                    .map(|mismatch| mismatch.summary()),
+                Some(&**evidence),
+                &[][..],
+            ),
+            Finding::Failed(result) => (
+                result.message.clone(),
+                result.evidence.as_deref(),
+                &result.hints[..],
+            ),
+            Finding::Unwritable(path, cause) => (
+                Some(format!(
+                    "can't write {}: {cause}; check the folder's permissions",
+                    path.display()
+                )),
+                None,
+                &[][..],
+            ),
+        };
+        let line = format!(
+            "{style}{label:<7}{style:#} {}  {}",
+            padded(name, self.name_width),
+            inert(message.as_deref().unwrap_or_default())
+        );
+        self.screen.line(line.trim_end());
+        if let Some(evidence) = evidence.filter(|_| self.details.len() < DETAILED) {
+            let width = self.screen.width();
+            let legend = "\"expected\" is the stored answer, and \"got\" is the reference's";
+            let message = if evidence.mismatch.is_some() {
+                Some(legend)
+            } else {
+                message.as_deref()
+            };
+            let body = terminal::explanation(Some(evidence), hints, width);
+            self.details.push(terminal::details(
+                (style, label),
+                name,
+                message,
+                &body,
+                width,
+            ));
+        }
+    }
+
+    fn finish(self) -> Status {
+        self.details
+            .iter()
+            .for_each(|details| self.screen.print(&format!("\n{details}")));
+        let gap = if self.counts.keys().all(|&label| label == "current") {
+            ""
+        } else {
+            "\n"
+        };
+        let counts: Vec<_> = self
+            .counts
+            .iter()
+            .map(|(label, count)| format!("{count} {label}"))
+            .collect();
+        let total = counted(self.counts.values().sum(), "answer");
+        self.screen.line(&format!(
+            "{gap}{BOLD}{total}:{BOLD:#} {}",
+            counts.join(", ")
+        ));
+        for (label, advice) in [
+            ("missing", "`grader expect` writes the missing ones"),
+            ("stale", "--update replaces the stale ones"),
+        ] {
+            if self.counts.contains_key(label) {
+                self.screen.line(&format!("{DIM}{advice}{DIM:#}"));
+            }
+        }
+        self.status
+    }
+}
+
+fn classify(finding: &Finding) -> (Style, &'static str, Status) {
+    let ours = terminal::style_of(Verdict::JudgeError);
+    match finding {
+        Finding::Current => (DIM, "current", Status::Holds),
+        Finding::Written => (GOOD, "written", Status::Holds),
+        Finding::Updated(_) => (GOOD, "updated", Status::Holds),
+        Finding::Missing => (WARNING, "missing", Status::Failed),
+        Finding::Stale(_) => (BAD, "stale", Status::Failed),
+        Finding::Failed(result) if result.bad_file => (ours, "failed", Status::Usage),
+        Finding::Failed(_) => (ours, "failed", Status::JudgeError),
+        Finding::Unwritable(..) => (ours, "failed", Status::Usage),
+        Finding::Skipped => (DIM, "skipped", Status::Interrupted),
+    }
+}

@@ -1,0 +1,63 @@
+//! The command line: one file for each command. Nothing outside this module knows clap or prints.
+
+mod destination;
+mod doctor;
+mod expect;
+mod filter;
+mod interrupt;
+mod marble;
+mod options;
+mod screen;
+mod session;
+mod status;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use status::Status;
+
+/// An online judge for your own machine.
+#[derive(Parser)]
+#[command(name = "grader", version, max_term_width = 100, after_help = status::HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge one program on a folder of cases
+    #[command(after_help = test::EXAMPLES)]
+    Test(test::Args),
+    /// Write missing answers from the reference, and find stale ones
+    #[command(after_help = expect::EXAMPLES)]
+    Expect(expect::Args),
+    /// Show the languages found and the protections that hold here
+    Doctor(doctor::Args),
+    /// Solve, check or generate boards of the bundled marble puzzle
+    Marble(marble::Args),
+}
+
+pub(crate) fn run() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Test(args) => test::run(&args),
+        Command::Expect(args) => expect::run(&args),
+        Command::Doctor(args) => doctor::run(&args),
+        Command::Marble(args) => return args.run(),
+    };
+    let status = result.unwrap_or_else(|error| {
+        let status = Status::of(&error);
+        if status != Status::Interrupted {
+            screen::error(&error.to_string());
+        }
+        status
+    });
+    if interrupt::requested() {
+        Status::Interrupted
+    } else {
+        status
+    }
+    .into()
+}

@@ -1,0 +1,116 @@
+//! The flags that mean the same in every command.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use oj_sandbox::{Bytes, Level};
+
+use crate::problem::{self, Mode, Tolerance, parse_size, parse_time};
+
+#[derive(Args)]
+#[command(next_help_heading = "Problem")]
+pub(super) struct ProblemOptions {
+    /// A folder of cases, a problem.toml, a zip or one input [default: found from the current folder]
+    #[arg(short, long, value_name = "PATH")]
+    pub problem: Option<PathBuf>,
+    /// Only this case, this folder of cases, or the names that hold this text or match this glob
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
+    pub filter: Vec<String>,
+    /// The program whose output is right
+    #[arg(long, value_name = "PROGRAM")]
+    pub reference: Option<OsString>,
+    /// Use case files byte for byte, without converting line ends or encodings
+    #[arg(long)]
+    pub raw: bool,
+
+    /// How much of the layout matters [default: lines]
+    #[arg(long, value_name = "MODE", value_parser = modes(), help_heading = "Comparison")]
+    pub compare: Option<Mode>,
+    /// Accept numbers with |out - ans| <= E * max(1, |ans|)
+    #[arg(
+        long,
+        value_name = "E",
+        allow_negative_numbers = true,
+        help_heading = "Comparison"
+    )]
+    pub float_tolerance: Option<Tolerance>,
+    /// Let letter case differ
+    #[arg(long, help_heading = "Comparison")]
+    pub ignore_case: bool,
+}
+
+fn modes() -> impl TypedValueParser<Value = Mode> {
+    let named = |name: String| {
+        Mode::ALL
+            .into_iter()
+            .find(|mode| mode.name() == name)
+            .unwrap_or_default()
+    };
+    PossibleValuesParser::new(Mode::ALL.map(Mode::name)).map(named)
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+pub(super) struct RunOptions {
+    /// CPU time for a case; a bare number is seconds [default: 2s]
+    #[arg(short, long, value_name = "TIME", value_parser = parse_time, allow_negative_numbers = true)]
+    time_limit: Option<Duration>,
+    /// Resident memory; a bare number is MB [default: 512MB]
+    #[arg(short, long, value_name = "SIZE", value_parser = parse_size, allow_negative_numbers = true)]
+    memory_limit: Option<Bytes>,
+    /// Output for a case [default: 64MB, or twice the answer if that is more]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, allow_negative_numbers = true)]
+    output_limit: Option<Bytes>,
+    /// Cases to run at once [default: as many as fit the cores and the free memory]
+    #[arg(short, long, value_name = "N", value_parser = parse_jobs)]
+    pub jobs: Option<NonZeroUsize>,
+    /// How programs are contained; auto takes the strongest level that works here
+    #[arg(long, value_name = "LEVEL", default_value = "auto")]
+    pub sandbox: SandboxChoice,
+    /// Let programs and compilers read this file or folder too
+    #[arg(long, value_name = "PATH")]
+    pub allow_read: Vec<PathBuf>,
+    /// Build afresh, and keep nothing
+    #[arg(long)]
+    pub no_cache: bool,
+}
+
+impl RunOptions {
+    pub(super) fn limits(&self) -> problem::Limits {
+        problem::Limits {
+            time: self.time_limit,
+            memory: self.memory_limit,
+            output: self.output_limit,
+        }
+    }
+}
+
+fn parse_jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|jobs: &NonZeroUsize| jobs.get() <= 1024)
+        .ok_or("give a whole number from 1 to 1024")
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum SandboxChoice {
+    Auto,
+    Namespaces,
+    Landlock,
+    Off,
+}
+
+impl SandboxChoice {
+    pub(super) fn level(self) -> Option<Level> {
+        match self {
+            Self::Auto => None,
+            Self::Namespaces => Some(Level::Namespaces),
+            Self::Landlock => Some(Level::Landlock),
+            Self::Off => Some(Level::Off),
+        }
+    }
+}

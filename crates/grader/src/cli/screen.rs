@@ -1,0 +1,131 @@
+//! The terminal or pipe that people read: text, colour where it belongs, and a progress bar.
+
+use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::Style;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::report::terminal::{BAD, NOTE, WARNING, inert};
+
+const PIPE_WIDTH: usize = 100;
+const TICK: Duration = Duration::from_millis(100);
+
+pub(super) struct Screen {
+    /// Standard output is taken by a report.
+    on_stderr: bool,
+    coloured: bool,
+    is_terminal: bool,
+    bar: ProgressBar,
+}
+
+impl Screen {
+    pub(super) fn new(on_stderr: bool) -> Self {
+        let (choice, is_terminal) = match on_stderr {
+            true => (
+                AutoStream::choice(&io::stderr()),
+                io::stderr().is_terminal(),
+            ),
+            false => (
+                AutoStream::choice(&io::stdout()),
+                io::stdout().is_terminal(),
+            ),
+        };
+        Self {
+            on_stderr,
+            coloured: choice != ColorChoice::Never,
+            is_terminal,
+            bar: ProgressBar::hidden(),
+        }
+    }
+
+    pub(super) fn is_terminal(&self) -> bool {
+        self.is_terminal
+    }
+
+    pub(super) fn width(&self) -> usize {
+        let size = match self.on_stderr {
+            true => rustix::termios::tcgetwinsize(io::stderr()),
+            false => rustix::termios::tcgetwinsize(io::stdout()),
+        };
+        size.ok()
+            .map(|size| usize::from(size.ws_col))
+            .filter(|&width| width > 0)
+            .unwrap_or(PIPE_WIDTH)
+    }
+
+    /// A closed pipe doesn't stop the work, since the exit code and report files are still wanted.
+    pub(super) fn print(&self, styled: &str) {
+        let plain;
+        let text = match self.coloured {
+            true => styled,
+            false => {
+                plain = anstream::adapter::strip_str(styled).to_string();
+                &plain
+            }
+        };
+        let _ = self.bar.suspend(|| match self.on_stderr {
+            true => io::stderr().write_all(text.as_bytes()),
+            false => io::stdout().write_all(text.as_bytes()),
+        });
+    }
+
+    pub(super) fn line(&self, styled: &str) {
+        self.print(&format!("{styled}\n"));
+    }
+
+    /// Shows a spinner with `message` until the progress is cleared.
+    pub(super) fn waiting(&self, message: String) {
+        self.show("{spinner:.cyan} {msg} {elapsed:.dim}", 0);
+        self.bar.set_message(message);
+    }
+
+    pub(super) fn counting(&self, total: usize) {
+        self.show("{bar:32.green/white.dim} {pos}/{len} {elapsed:.dim}", total);
+    }
+
+    fn show(&self, template: &str, total: usize) {
+        if self.is_terminal {
+            let style = ProgressStyle::with_template(template).expect("a valid template");
+            self.bar.set_style(style.progress_chars("━╸─"));
+            self.bar.reset();
+            self.bar.set_length(total as u64);
+            self.bar
+                .set_draw_target(indicatif::ProgressDrawTarget::stderr());
+            self.bar.enable_steady_tick(TICK);
+        }
+    }
+
+    pub(super) fn advance(&self) {
+        self.bar.inc(1);
+    }
+
+    pub(super) fn clear_progress(&self) {
+        self.bar.disable_steady_tick();
+        self.bar.finish_and_clear();
+        self.bar
+            .set_draw_target(indicatif::ProgressDrawTarget::hidden());
+    }
+}
+
+pub(super) fn error(message: &str) {
+    remark(BAD, "error", message);
+}
+
+pub(super) fn warning(message: &str) {
+    remark(WARNING, "warning", message);
+}
+
+pub(super) fn notice(message: &str) {
+    remark(NOTE, "note", message);
+}
+
+fn remark(style: Style, label: &str, message: &str) {
+    let lines: Vec<_> = message.lines().map(inert).collect();
+    let _ = writeln!(
+        anstream::stderr(),
+        "{style}{label}:{style:#} {}",
+        lines.join("\n")
+    );
+}

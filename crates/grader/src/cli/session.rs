@@ -1,0 +1,217 @@
+//! From flags to what every command that runs programs needs: a problem, a workshop and a judge.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use anyhow::{anyhow, bail};
+use oj_sandbox::{Bytes, Level};
+
+use super::options::{ProblemOptions, RunOptions};
+use super::screen::{self, Screen};
+use super::{filter, interrupt};
+use crate::judge::{self, Judge, Limits, containment};
+use crate::problem::{Mode, Problem, parse_size};
+use crate::program::{Cache, Languages, Program, ProgramError, Secrets, Spec, Workshop};
+use crate::report::terminal;
+
+pub(super) struct Session<'a> {
+    options: &'a ProblemOptions,
+    run: &'a RunOptions,
+    pub problem: Problem,
+    pub languages: Languages,
+    /// Those shown so far, for the report.
+    pub notices: Vec<String>,
+}
+
+impl<'a> Session<'a> {
+    pub(super) fn open(options: &'a ProblemOptions, run: &'a RunOptions) -> anyhow::Result<Self> {
+        interrupt::listen()?;
+        let mut problem = Problem::load(options.problem.as_deref())?;
+        filter::apply(&options.filter, &mut problem)?;
+        let rules = &mut problem.comparison;
+        rules.ignore_case |= options.ignore_case;
+        rules.mode = options.compare.unwrap_or(rules.mode);
+        // `--compare exact` overrides problem.toml's tolerance with its mode.
+        let inherited = rules.float_tolerance.filter(|_| rules.mode != Mode::Exact);
+        rules.float_tolerance = options.float_tolerance.or(inherited);
+        if rules.mode == Mode::Exact && rules.float_tolerance.is_some() {
+            bail!(
+                "`exact` compares bytes, so --float-tolerance can't apply; use --compare lines or tokens"
+            );
+        }
+        let languages = Languages::built_in().customise(&problem.languages, &problem.folder)?;
+        let notices = std::mem::take(&mut problem.notices);
+        notices.iter().for_each(|notice| screen::notice(notice));
+        Ok(Self {
+            options,
+            run,
+            problem,
+            languages,
+            notices,
+        })
+    }
+
+    pub(super) fn candidate(
+        &self,
+        text: &OsStr,
+        language: Option<&str>,
+    ) -> Result<Spec, ProgramError> {
+        Spec::parse(text, Path::new("."), language, &self.languages)
+    }
+
+    /// From the flag, or else from problem.toml.
+    pub(super) fn reference(&self) -> Option<Result<Spec, ProgramError>> {
+        let folder = &self.problem.folder;
+        let (text, base, origin) = match (&self.options.reference, &self.problem.reference) {
+            (Some(text), _) => (text.as_os_str(), Path::new("."), "--reference".into()),
+            (None, Some(text)) => (
+                text.as_ref(),
+                &**folder,
+                format!("`reference` in {}", folder.join("problem.toml").display()),
+            ),
+            (None, None) => return None,
+        };
+        let spec = Spec::parse(text, base, None, &self.languages).map(Spec::of_problem);
+        Some(spec.map_err(|error| ProgramError::Usage(format!("{origin}: {error}"))))
+    }
+
+    /// Those of the programs in problem.toml that can be found.
+    pub(super) fn stated_programs(&self) -> Vec<Spec> {
+        let Problem {
+            reference,
+            generator,
+            validator,
+            folder,
+            ..
+        } = &self.problem;
+        let parse = |text: &String| Spec::parse(text.as_ref(), folder, None, &self.languages).ok();
+        [reference, generator, validator]
+            .into_iter()
+            .flatten()
+            .filter_map(parse)
+            .collect()
+    }
+
+    pub(super) fn choose_level(&self) -> Result<Level, containment::Unavailable> {
+        containment::choose(self.run.sandbox.level())
+    }
+
+    /// A warning if `level` gives less than the user would assume.
+    pub(super) fn exposure(&self, level: Level) -> Option<String> {
+        (level == Level::Off && self.run.sandbox.level().is_none()).then(|| {
+            "no sandbox works here, so programs can read the answers and all your files; \
+             `grader doctor` says why, and --sandbox off accepts this"
+                .into()
+        })
+    }
+
+    pub(super) fn workshop(&self, level: Level, secrets: Secrets) -> anyhow::Result<Workshop<'_>> {
+        let allow = |path: &PathBuf| {
+            let exists = path.metadata().and_then(|_| std::path::absolute(path));
+            exists.map_err(|cause| {
+                anyhow!(
+                    "--allow-read {}: {cause}; name a file or folder that exists",
+                    path.display()
+                )
+            })
+        };
+        let allowed = self
+            .run
+            .allow_read
+            .iter()
+            .map(allow)
+            .collect::<Result<_, _>>()?;
+        let cache = open_cache(self.run.no_cache)?;
+        Ok(Workshop::new(
+            level,
+            &self.languages,
+            cache,
+            secrets,
+            allowed,
+            interrupt::requested,
+        ))
+    }
+
+    pub(super) fn limits(&self, program: &Program) -> Limits {
+        Limits::new(
+            self.run.limits(),
+            program.language.as_ref(),
+            self.problem.limits,
+        )
+    }
+
+    /// Flags that tighten a candidate's limits must not make the reference fail.
+    pub(super) fn limits_beside_a_candidate(&self, reference: &Program) -> Limits {
+        let own = Limits::new(
+            Default::default(),
+            reference.language.as_ref(),
+            self.problem.limits,
+        );
+        self.limits(reference).max(own)
+    }
+
+    /// `memory` is the most that one run may use.
+    pub(super) fn judge(&self, level: Level, memory: Bytes) -> Judge<'_> {
+        let cases = self
+            .problem
+            .cases
+            .len()
+            .try_into()
+            .unwrap_or(std::num::NonZeroUsize::MIN);
+        let default = || {
+            if cases.get() == 1 {
+                cases
+            } else {
+                judge::default_jobs(memory)
+            }
+        };
+        Judge {
+            problem: &self.problem,
+            languages: &self.languages,
+            level,
+            jobs: self.run.jobs.unwrap_or_else(default).min(cases),
+            raw: self.options.raw,
+            interrupted: interrupt::requested,
+            shared: Default::default(),
+        }
+    }
+}
+
+pub(super) fn open_cache(bypass: bool) -> anyhow::Result<Cache> {
+    let capacity = match std::env::var("GRADER_CACHE_SIZE") {
+        Ok(size) => parse_size(&size).map_err(|error| anyhow!("GRADER_CACHE_SIZE: {error}"))?,
+        Err(_) => Cache::DEFAULT_CAPACITY,
+    };
+    Ok(Cache::open(
+        Cache::usual_place().filter(|_| !bypass).as_deref(),
+        capacity,
+    )?)
+}
+
+/// Builds with a spinner.
+pub(super) fn prepare(
+    workshop: &Workshop,
+    spec: &Spec,
+    screen: &Screen,
+) -> Result<Program, ProgramError> {
+    let program = workshop.prepare(spec, &|language| {
+        screen.waiting(format!("building ({})", language.title))
+    });
+    screen.clear_progress();
+    program
+}
+
+/// Like [`prepare`], but a reference that doesn't compile is our failure.
+pub(super) fn prepare_reference(
+    workshop: &Workshop,
+    spec: &Spec,
+    screen: &Screen,
+) -> Result<Program, ProgramError> {
+    prepare(workshop, spec, screen).map_err(|error| match error {
+        ProgramError::Compile(error) => {
+            screen.print(&terminal::compiler_output(&error, screen.width()));
+            ProgramError::Toolchain(format!("the reference can't be used: {}", error.summary))
+        }
+        other => other,
+    })
+}

@@ -1,0 +1,301 @@
+//! `grader test`: judge one program.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::bail;
+use oj_sandbox::Level;
+
+use super::destination::{Destination, ReportOptions};
+use super::options::{ProblemOptions, RunOptions};
+use super::screen::{self, Screen};
+use super::session::{self, Session};
+use super::{Status, interrupt};
+use crate::judge::{Event, Reference, Report, Submission, Trial, Verdict};
+use crate::program::{Program, ProgramError, Secrets, Spec};
+use crate::report::terminal::{self, DIM, counted};
+
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  grader test sol.cpp
+  grader test ./a.out -p tests -t 1s -m 256MB
+  grader test \"python3 sol.py\" --filter sample --fail-fast
+  grader test fast.rs --reference slow.py --live --json report.json";
+
+/// On a terminal, more cases than this get a line only if there is something to say.
+const LISTED_IN_FULL: usize = 25;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A source file, a project folder, an executable, or a command line in quotes
+    program: OsString,
+    /// The program's language, in place of detection; `grader doctor` lists them
+    #[arg(long, value_name = "NAME")]
+    language: Option<String>,
+    /// Compare with the reference's output even where an answer is stored
+    #[arg(long)]
+    live: bool,
+    /// Skip the cases after the first that fails
+    #[arg(long)]
+    fail_fast: bool,
+    /// List every case on a terminal too
+    #[arg(short, long)]
+    verbose: bool,
+    #[command(flatten)]
+    problem: ProblemOptions,
+    #[command(flatten)]
+    run: RunOptions,
+    #[command(flatten)]
+    reports: ReportOptions,
+}
+
+/// The candidate and, if any case needs it, the reference.
+struct Programs<T> {
+    candidate: T,
+    reference: Option<T>,
+}
+
+pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
+    let screen = Screen::new(args.reports.takes_stdout());
+    let session = Session::open(&args.problem, &args.run)?;
+    let (specs, secrets) = read_programs(args, &session)?;
+    let id = args.program.to_string_lossy();
+    let mut report = Report {
+        problem: &session.problem,
+        level: None,
+        submissions: Vec::new(),
+        notices: session.notices.clone(),
+        interrupted: false,
+    };
+
+    let prepared = match prepare(&session, &specs, secrets, &screen, &mut report) {
+        Err(error) if Status::of(&error) == Status::Usage => return Err(error),
+        other => other,
+    };
+    let destinations = args.reports.open()?;
+    let submission = match prepared {
+        Ok(ready) => judge(args, &session, &ready, &screen, &mut report),
+        Err(error) => unrun(&id, &session, error),
+    };
+    screen.print(&terminal::summary(
+        &session.problem,
+        &submission,
+        &rerun_command,
+        screen.width(),
+    ));
+    let status = match submission.verdict {
+        _ if submission.cases.iter().any(|case| case.bad_file) => Status::Usage,
+        Verdict::Accepted => Status::Holds,
+        Verdict::JudgeError => Status::JudgeError,
+        _ => Status::Failed,
+    };
+    report.submissions.push(submission);
+    report.interrupted = interrupt::requested();
+    destinations
+        .into_iter()
+        .try_for_each(|destination: Destination| destination.write(&report))?;
+    Ok(status)
+}
+
+/// Also works out what the candidate must not see.
+fn read_programs(args: &Args, session: &Session) -> anyhow::Result<(Programs<Spec>, Secrets)> {
+    let problem = &session.problem;
+    let candidate = session.candidate(&args.program, args.language.as_deref())?;
+    let unanswered: Vec<_> = problem
+        .cases
+        .iter()
+        .filter(|case| !case.has_answer())
+        .collect();
+    let is_needed = args.live || !unanswered.is_empty();
+    let reference = match session.reference() {
+        // Only a run that needs problem.toml's reference depends on its being there.
+        Some(Err(_)) if !is_needed && args.problem.reference.is_none() => None,
+        other => other.transpose()?,
+    };
+    let remedy = "pass --reference PROGRAM or set `reference` in problem.toml";
+    match unanswered.first() {
+        _ if reference.is_some() => {}
+        _ if args.live => bail!("--live compares with the reference, and there is none; {remedy}"),
+        Some(first) => bail!(
+            "no answer and no reference for {} of {}, such as {}; add {}, or {remedy}",
+            unanswered.len(),
+            counted(problem.cases.len(), "case"),
+            problem.input_path(first).display(),
+            problem
+                .new_answer_path(first)
+                .file_name()
+                .unwrap_or_default()
+                .display(),
+        ),
+        None => {}
+    }
+
+    let mut secrets = Secrets::new(Some(problem));
+    let own = candidate.named_paths();
+    let others: Vec<_> = reference
+        .iter()
+        .chain(&session.stated_programs())
+        .flat_map(Spec::named_paths)
+        .collect();
+    args.reports.check(|path| {
+        secrets.covers(path)
+            || own.iter().chain(&others).any(|named| named == path)
+            || session.languages.is_source(path)
+    })?;
+    // A reference may be run from the very folder that the candidate is in.
+    let is_shared = |path: &Path| {
+        candidate.own_folder().starts_with(path) || own.iter().any(|own| own.starts_with(path))
+    };
+    others
+        .into_iter()
+        .filter(|path| !is_shared(path))
+        .for_each(|path| secrets.hide_program(path));
+    args.reports
+        .existing()
+        .into_iter()
+        .for_each(|path| secrets.hide(path));
+    Ok((
+        Programs {
+            candidate,
+            reference: reference.filter(|_| is_needed),
+        },
+        secrets,
+    ))
+}
+
+fn prepare(
+    session: &Session,
+    specs: &Programs<Spec>,
+    secrets: Secrets,
+    screen: &Screen,
+    report: &mut Report,
+) -> anyhow::Result<(Level, Programs<Program>)> {
+    let level = session.choose_level()?;
+    report.level = Some(level);
+    if let Some(exposure) = session.exposure(level) {
+        screen::warning(&exposure);
+        report.notices.push(exposure);
+    }
+    let workshop = session.workshop(level, secrets)?;
+    let reference = specs
+        .reference
+        .as_ref()
+        .map(|spec| session::prepare_reference(&workshop, spec, screen));
+    let reference = reference.transpose()?;
+    let candidate = session::prepare(&workshop, &specs.candidate, screen)?;
+    Ok((
+        level,
+        Programs {
+            candidate,
+            reference,
+        },
+    ))
+}
+
+fn unrun(id: &str, session: &Session, error: anyhow::Error) -> Submission {
+    let (verdict, compile_error) = match error.downcast_ref() {
+        Some(ProgramError::Compile(error)) => (Verdict::CompileError, Some(error.clone())),
+        Some(ProgramError::Interrupted) => (Verdict::Skipped, None),
+        _ => (Verdict::JudgeError, None),
+    };
+    Submission {
+        compile_error,
+        ..Submission::unrun(id, &session.problem, verdict, error.to_string())
+    }
+}
+
+fn judge(
+    args: &Args,
+    session: &Session,
+    (level, programs): &(Level, Programs<Program>),
+    screen: &Screen,
+    report: &mut Report,
+) -> Submission {
+    let problem = &session.problem;
+    let id = args.program.to_string_lossy();
+    let limits = session.limits(&programs.candidate);
+    let reference = programs
+        .reference
+        .as_ref()
+        .map(|program| (program, session.limits_beside_a_candidate(program)));
+    let judge = session.judge(
+        *level,
+        reference
+            .map_or(limits, |(_, other)| limits.max(other))
+            .memory,
+    );
+    let trial = Trial {
+        id: &id,
+        program: &programs.candidate,
+        limits,
+        reference: reference.map(|(program, limits)| Reference::new(&judge, program, limits)),
+        live: args.live,
+        fail_fast: args.fail_fast,
+    };
+    let mut notice = |notice: String| {
+        screen::notice(&notice);
+        report.notices.push(notice);
+    };
+    programs
+        .candidate
+        .notices
+        .iter()
+        .cloned()
+        .chain(limits.stack_notice())
+        .for_each(&mut notice);
+    screen.line(&terminal::header(
+        problem,
+        &id,
+        limits,
+        *level,
+        judge.jobs.get(),
+    ));
+
+    let list_all = args.verbose || !screen.is_terminal() || problem.cases.len() <= LISTED_IN_FULL;
+    let name_width = terminal::name_width(problem);
+    let listed = std::sync::atomic::AtomicUsize::new(0);
+    screen.counting(problem.cases.len());
+    let submission = judge.test(&trial, &|event| match event {
+        Event::Progress => screen.advance(),
+        Event::Settled(case) if list_all || case.message.is_some() => {
+            match listed.fetch_add(1, std::sync::atomic::Ordering::Relaxed) {
+                LISTED_IN_FULL if !list_all => {
+                    screen.line(&format!("{DIM}…    --verbose lists every case{DIM:#}"))
+                }
+                count if list_all || count < LISTED_IN_FULL => {
+                    screen.line(&terminal::case_line(case, name_width))
+                }
+                _ => {}
+            }
+        }
+        Event::Settled(_) => {}
+    });
+    screen.clear_progress();
+    if listed.into_inner() > 0 {
+        screen.line("");
+    }
+    judge.conversion_notice().into_iter().for_each(notice);
+    submission
+}
+
+/// The user's own command, narrowed to one case and without its reports.
+fn rerun_command(case: &str) -> String {
+    let mut words = Vec::new();
+    let mut given = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+    while let Some(word) = given.next() {
+        let (flag, value) = word
+            .split_once('=')
+            .map_or((&*word, None), |(flag, value)| (flag, Some(value)));
+        match flag {
+            "--filter" | "--json" | "--junit" => drop(value.is_none().then(|| given.next())),
+            "--fail-fast" => {}
+            _ => words.push(word),
+        }
+    }
+    let end_of_flags = words
+        .iter()
+        .position(|word| word == "--")
+        .unwrap_or(words.len());
+    words.splice(end_of_flags..end_of_flags, ["--filter".into(), case.into()]);
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+}

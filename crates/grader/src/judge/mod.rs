@@ -1,0 +1,152 @@
+//! (program, problem) -> events and a report. It never prints.
+
+mod case;
+pub(crate) mod containment;
+mod ending;
+mod limits;
+mod record;
+mod runner;
+mod schedule;
+mod verdict;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, RwLock};
+
+use oj_sandbox::Level;
+
+pub(crate) use case::Reference;
+pub(crate) use limits::Limits;
+pub(crate) use record::{CaseResult, Evidence, Report, Submission, Usage, show_time};
+pub(crate) use runner::Fault;
+pub(crate) use schedule::{default_jobs, in_order};
+pub(crate) use verdict::Verdict;
+
+use crate::problem::{CaseFile, Problem, SavedAs};
+use crate::program::{Languages, Program};
+use runner::Contestant;
+
+/// Evidence is a few KB a case, so it is kept for this many failures only.
+const FAILURES_WITH_EVIDENCE: usize = 200;
+
+pub(crate) enum Event<'a> {
+    /// Some case has ended, in any order.
+    Progress,
+    /// The next case in the problem's order has its final result.
+    Settled(&'a CaseResult),
+}
+
+/// What every run on one problem shares.
+pub(crate) struct Judge<'a> {
+    pub problem: &'a Problem,
+    pub languages: &'a Languages,
+    pub level: Level,
+    pub jobs: NonZeroUsize,
+    /// Case files are used byte for byte.
+    pub raw: bool,
+    pub interrupted: fn() -> bool,
+    pub shared: Shared,
+}
+
+/// What workers have in common while they run.
+pub(crate) struct Shared {
+    /// Ordinary runs hold it for reading, and one that must be alone for writing.
+    turns: RwLock<()>,
+    oom_kills_at_start: Option<u64>,
+    /// The first case file that was converted from each form.
+    conversions: Mutex<BTreeMap<SavedAs, PathBuf>>,
+}
+
+impl Default for Shared {
+    fn default() -> Self {
+        let (turns, conversions) = Default::default();
+        Self {
+            turns,
+            conversions,
+            oom_kills_at_start: oj_sandbox::host::oom_kills(),
+        }
+    }
+}
+
+/// How one program is to be judged.
+pub(crate) struct Trial<'a> {
+    pub id: &'a str,
+    pub program: &'a Program,
+    pub limits: Limits,
+    /// Needed for cases with no stored answer, and for all under `live`.
+    pub reference: Option<Reference<'a>>,
+    pub live: bool,
+    pub fail_fast: bool,
+}
+
+impl Judge<'_> {
+    pub(crate) fn test(&self, trial: &Trial, on_event: &(dyn Fn(Event) + Sync)) -> Submission {
+        let cases = &self.problem.cases;
+        let candidate = Contestant::new(self, trial.program, trial.limits);
+        let mut results: Vec<CaseResult> = Vec::with_capacity(cases.len());
+        let mut failures = 0;
+        in_order(
+            self.jobs,
+            cases.len(),
+            self.interrupted,
+            || {
+                (
+                    candidate.runner(),
+                    trial.reference.as_ref().map(Reference::runner),
+                )
+            },
+            |(candidate, reference), index, cancelled| {
+                let result = case::judge(
+                    self,
+                    &cases[index],
+                    trial.live,
+                    candidate,
+                    reference.as_mut(),
+                    cancelled,
+                )?;
+                on_event(Event::Progress);
+                let is_last = trial.fail_fast && result.verdict != Verdict::Accepted;
+                Some((result, is_last))
+            },
+            |index, result| {
+                let mut result = result.unwrap_or_else(|| CaseResult::skipped(&cases[index]));
+                failures += usize::from(result.evidence.is_some());
+                if failures > FAILURES_WITH_EVIDENCE {
+                    result.evidence = None;
+                }
+                on_event(Event::Settled(&result));
+                results.push(result);
+            },
+        );
+        Submission::judged(trial, self.problem, results)
+    }
+
+    /// Opens an input or an answer as plain text.
+    pub(crate) fn open(&self, path: &Path) -> Result<CaseFile, Fault> {
+        let file = CaseFile::open(path, self.raw)?;
+        if let Some(form) = file.saved_as() {
+            let mut conversions = self.shared.conversions.lock().expect("no worker panics");
+            let first = conversions.entry(form).or_insert_with(|| path.to_owned());
+            if path < first.as_path() {
+                *first = path.to_owned();
+            }
+        }
+        Ok(file)
+    }
+
+    /// One notice for all the case files that were converted.
+    pub(crate) fn conversion_notice(&self) -> Option<String> {
+        let conversions = self.shared.conversions.lock().expect("no worker panics");
+        let example = conversions.values().min()?;
+        let example = example
+            .strip_prefix(&self.problem.folder)
+            .unwrap_or(example)
+            .display();
+        let forms: Vec<_> = conversions.keys().map(SavedAs::to_string).collect();
+        Some(format!(
+            "case files saved with {} (such as {example}) were read as UTF-8 with LF; --raw leaves them alone",
+            forms.join(" or ")
+        ))
+    }
+}

@@ -1,0 +1,202 @@
+//! The report: all that was found, from which every format is made.
+
+use std::io::Read;
+use std::time::Duration;
+
+use oj_sandbox::{Bytes, Captured, Level};
+
+use super::{Fault, Judge, Limits, Trial, Verdict};
+use crate::compare::Mismatch;
+use crate::problem::{Case, Problem, Score};
+use crate::program::CompileError;
+
+/// How much of a failing input is kept to show.
+const INPUT_SHOWN: u64 = 4096;
+
+pub(crate) struct Report<'a> {
+    pub problem: &'a Problem,
+    /// Absent if no sandbox could be set up.
+    pub level: Option<Level>,
+    pub submissions: Vec<Submission>,
+    pub notices: Vec<String>,
+    pub interrupted: bool,
+}
+
+pub(crate) struct Submission {
+    pub id: String,
+    pub language: Option<String>,
+    pub verdict: Verdict,
+    /// No mark under a judge error, whatever it holds.
+    pub score: Score,
+    /// Why it wasn't run at all.
+    pub reason: Option<String>,
+    pub compile_error: Option<CompileError>,
+    /// Absent if it wasn't run.
+    pub limits: Option<Limits>,
+    /// One for each of the problem's cases.
+    pub cases: Vec<CaseResult>,
+}
+
+pub(crate) struct CaseResult {
+    pub name: Box<str>,
+    /// An index into the problem's groups.
+    pub group: Option<usize>,
+    pub verdict: Verdict,
+    pub usage: Option<Usage>,
+    /// One line. It may hold anything that the program printed.
+    pub message: Option<String>,
+    pub hints: Vec<String>,
+    /// The result is the better of two runs.
+    pub rerun: bool,
+    /// In the units of the float tolerance.
+    pub largest_error: Option<f64>,
+    /// The judge error lies in the problem's files.
+    pub bad_file: bool,
+    pub evidence: Option<Box<Evidence>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Usage {
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory: Bytes,
+}
+
+/// What a person needs to understand a failure.
+pub(crate) struct Evidence {
+    /// The start of the input.
+    pub input: Vec<u8>,
+    pub input_size: u64,
+    pub mismatch: Option<Box<Mismatch>>,
+    pub stderr: Captured,
+}
+
+impl Evidence {
+    pub(crate) fn gather(
+        judge: &Judge,
+        case: &Case,
+        mismatch: Option<Box<Mismatch>>,
+        stderr: Captured,
+    ) -> Box<Self> {
+        let mut input = Vec::new();
+        let file = judge.open(&judge.problem.input_path(case)).ok();
+        let size = file.as_ref().map_or(0, |file| file.len_hint());
+        let _ = file.map(|file| file.take(INPUT_SHOWN).read_to_end(&mut input));
+        let read = input.len() as u64;
+        let input_size = if read < INPUT_SHOWN {
+            read
+        } else {
+            size.max(read)
+        };
+        Box::new(Self {
+            input,
+            input_size,
+            mismatch,
+            stderr,
+        })
+    }
+}
+
+impl CaseResult {
+    pub(super) fn skipped(case: &Case) -> Self {
+        Self {
+            name: case.name().into(),
+            group: case.group(),
+            verdict: Verdict::Skipped,
+            usage: None,
+            message: None,
+            hints: Vec::new(),
+            rerun: false,
+            largest_error: None,
+            bad_file: false,
+            evidence: None,
+        }
+    }
+
+    pub(crate) fn faulted(judge: &Judge, case: &Case, fault: Fault) -> Self {
+        let mut result = Self::skipped(case);
+        result.verdict = Verdict::JudgeError;
+        result.message = Some(fault.to_string());
+        result.bad_file = matches!(fault, Fault::CaseFile(_));
+        if let Fault::Reference {
+            stderr, verdict, ..
+        } = fault
+        {
+            result.evidence = Some(Evidence::gather(judge, case, None, stderr));
+            let flag = match verdict {
+                Verdict::TimeLimit => Some("--time-limit"),
+                Verdict::MemoryLimit => Some("--memory-limit"),
+                Verdict::OutputLimit => Some("--output-limit"),
+                _ => None,
+            };
+            result
+                .hints
+                .extend(flag.map(|flag| format!("if the reference needs more, raise {flag}")));
+        }
+        result
+    }
+
+    /// The fraction earned.
+    pub(crate) fn score(&self) -> Option<f64> {
+        match self.verdict {
+            Verdict::JudgeError => None,
+            verdict => Some(f64::from(verdict == Verdict::Accepted)),
+        }
+    }
+}
+
+impl Submission {
+    pub(super) fn judged(trial: &Trial, problem: &Problem, cases: Vec<CaseResult>) -> Self {
+        Self {
+            id: trial.id.into(),
+            language: trial
+                .program
+                .language
+                .as_ref()
+                .map(|language| language.name.clone()),
+            verdict: Verdict::overall(cases.iter().map(|case| case.verdict)),
+            score: problem.score(|index| cases[index].score().or(Some(0.0))),
+            reason: None,
+            compile_error: None,
+            limits: Some(trial.limits),
+            cases,
+        }
+    }
+
+    /// One that never ran: it didn't compile, we failed, or we were interrupted.
+    pub(crate) fn unrun(id: &str, problem: &Problem, verdict: Verdict, reason: String) -> Self {
+        Self {
+            id: id.into(),
+            language: None,
+            verdict,
+            score: problem.score(|_| Some(0.0)),
+            reason: Some(reason),
+            compile_error: None,
+            limits: None,
+            cases: problem.cases.iter().map(CaseResult::skipped).collect(),
+        }
+    }
+
+    /// `points`, unless a judge error has made every mark unknown.
+    pub(crate) fn mark(&self, points: f64) -> Option<f64> {
+        (self.verdict != Verdict::JudgeError).then_some(points)
+    }
+
+    pub(crate) fn count(&self, verdict: Verdict) -> usize {
+        self.cases
+            .iter()
+            .filter(|case| case.verdict == verdict)
+            .count()
+    }
+}
+
+/// A time to about three figures, in the unit that suits it.
+pub(crate) fn show_time(time: Duration) -> String {
+    let millis = time.as_secs_f64() * 1000.0;
+    match millis {
+        _ if time.subsec_nanos() == 0 && millis > 0.0 => format!("{} s", time.as_secs()),
+        ..9.95 => format!("{millis:.1} ms"),
+        ..999.5 => format!("{millis:.0} ms"),
+        _ => format!("{:.2} s", millis / 1000.0),
+    }
+}

@@ -1,0 +1,242 @@
+//! Runs one program on one input, and again alone if the first result is in doubt.
+
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use oj_sandbox::{Bytes, Command, Input, Outcome, Sandbox, Stop, host};
+
+use super::ending::{self, Doubt, Failure};
+use super::{Judge, Limits, Verdict};
+use crate::problem::{Case, CaseFileError, Content};
+use crate::program::{Diagnosis, Program};
+
+/// After this many, a slow program no longer holds up the rest.
+const FAILED_RERUNS: u32 = 3;
+
+/// Why a case has no verdict of the candidate's own.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Fault {
+    #[error(transparent)]
+    CaseFile(#[from] CaseFileError),
+    #[error("{0}")]
+    Sandbox(#[from] oj_sandbox::Error),
+    #[error("could not keep the output: {0}")]
+    Output(io::Error),
+    #[error("the reference failed ({verdict}): {message}")]
+    Reference {
+        verdict: Verdict,
+        message: String,
+        stderr: oj_sandbox::Captured,
+    },
+    #[error("cancelled")]
+    Cancelled,
+}
+
+/// A program with its limits, as all workers share it.
+pub(super) struct Contestant<'a> {
+    judge: &'a Judge<'a>,
+    program: &'a Program,
+    pub limits: Limits,
+    failed_reruns: AtomicU32,
+    diagnosis: OnceLock<Diagnosis>,
+}
+
+impl<'a> Contestant<'a> {
+    pub(super) fn new(judge: &'a Judge<'a>, program: &'a Program, limits: Limits) -> Self {
+        Self {
+            judge,
+            program,
+            limits,
+            failed_reruns: AtomicU32::new(0),
+            diagnosis: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn runner(&self) -> Runner<'_> {
+        Runner {
+            contestant: self,
+            warm: None,
+        }
+    }
+
+    pub(super) fn diagnosis(&self) -> &Diagnosis {
+        self.diagnosis
+            .get_or_init(|| Diagnosis::of(self.program, self.judge.languages))
+    }
+
+    fn open_sandbox(&self) -> Result<(Sandbox, Command), Fault> {
+        let problem = self.judge.problem;
+        let mut policy = self.program.policy(self.judge.level);
+        let named = [&problem.files.input, &problem.files.output];
+        // A file of that name may be left from a run by hand.
+        policy
+            .links
+            .retain(|(name, _)| named.into_iter().flatten().all(|own| name != own.as_str()));
+        if named.iter().any(|name| name.is_some()) {
+            let size = |path: Option<std::path::PathBuf>| {
+                path.and_then(|p| p.metadata().ok()).map_or(0, |f| f.len())
+            };
+            let room = |case| {
+                size(Some(problem.input_path(case))) * 2
+                    + self
+                        .limits
+                        .output_for(Bytes(size(problem.answer_path(case))))
+                        .0
+            };
+            policy.scratch.0 += problem.cases.iter().map(room).max().unwrap_or(0);
+        }
+        let sandbox = Sandbox::open(policy)?;
+        let command = self.program.command(self.limits.memory, sandbox.temp_dir());
+        Ok((sandbox, command))
+    }
+}
+
+/// One worker's sandbox for one program.
+pub(crate) struct Runner<'a> {
+    pub(super) contestant: &'a Contestant<'a>,
+    warm: Option<(Sandbox, Command)>,
+}
+
+pub(super) struct Attempt<T> {
+    pub outcome: Outcome,
+    /// Decided without regard to the output.
+    pub failure: Option<Failure>,
+    /// What the reader made of the output. Absent if a named output file wasn't written.
+    pub output: Option<T>,
+    pub rerun: bool,
+}
+
+/// One run's needs. `read` is called once for each attempt.
+pub(super) struct Job<'a, T> {
+    pub case: &'a Case,
+    pub answer_size: Bytes,
+    pub cancelled: &'a dyn Fn() -> bool,
+    pub read: &'a mut dyn FnMut(&mut dyn Read) -> Result<T, Fault>,
+}
+
+impl Runner<'_> {
+    pub(super) fn run<T>(&mut self, mut job: Job<T>) -> Result<Attempt<T>, Fault> {
+        let contestant = self.contestant;
+        let shared = &contestant.judge.shared;
+        let first = {
+            let _turn = shared.turns.read();
+            self.attempt(&mut job)?
+        };
+        let Some(doubt) = ending::doubt(&first.outcome, contestant.limits) else {
+            return Ok(first);
+        };
+        let exhausted = || contestant.failed_reruns.load(Ordering::Relaxed) >= FAILED_RERUNS;
+        // Asked again once we have the turn, since others may have been waiting for it too.
+        let Some(_alone) = (!exhausted())
+            .then(|| shared.turns.write())
+            .filter(|_| !exhausted())
+        else {
+            return Ok(self.blame_host(first, shared.oom_kills_at_start));
+        };
+        let oom_kills = host::oom_kills();
+        let second = self.attempt(&mut job)?;
+        let is_slow = |attempt: &Attempt<T>| {
+            attempt
+                .failure
+                .as_ref()
+                .is_some_and(|f| matches!(f.verdict, Verdict::TimeLimit | Verdict::JudgeError))
+        };
+        if is_slow(&second) || ending::doubt(&second.outcome, contestant.limits).is_some() {
+            contestant.failed_reruns.fetch_add(1, Ordering::Relaxed);
+        }
+        let first_is_better = doubt == Doubt::Time
+            && is_slow(&second)
+            && first.outcome.stop.is_none()
+            && (second.outcome.stop.is_some() || first.outcome.cpu < second.outcome.cpu);
+        let better = if first_is_better { first } else { second };
+        Ok(Attempt {
+            rerun: true,
+            ..self.blame_host(better, oom_kills)
+        })
+    }
+
+    /// A kill from outside is our failure if the kernel has been killing for memory.
+    fn blame_host<T>(&self, mut attempt: Attempt<T>, oom_kills_before: Option<u64>) -> Attempt<T> {
+        let killed = ending::doubt(&attempt.outcome, self.contestant.limits) == Some(Doubt::Killed);
+        if killed && host::oom_kills() > oom_kills_before {
+            let message =
+                "was killed because this machine ran out of memory; free some, or lower --jobs";
+            attempt.failure = Some(Failure {
+                verdict: Verdict::JudgeError,
+                message: message.into(),
+            });
+        }
+        attempt
+    }
+
+    fn attempt<T>(&mut self, job: &mut Job<T>) -> Result<Attempt<T>, Fault> {
+        if (job.cancelled)() {
+            return Err(Fault::Cancelled);
+        }
+        // A sandbox that fails isn't put back, so the next case gets a new one.
+        let (mut sandbox, command) = self
+            .warm
+            .take()
+            .map_or_else(|| self.contestant.open_sandbox(), Ok)?;
+        let attempt = self.attempt_in(&mut sandbox, &command, job)?;
+        self.warm = Some((sandbox, command));
+        Ok(attempt)
+    }
+
+    fn attempt_in<T>(
+        &self,
+        sandbox: &mut Sandbox,
+        command: &Command,
+        job: &mut Job<T>,
+    ) -> Result<Attempt<T>, Fault> {
+        let contestant = self.contestant;
+        let Judge { problem, .. } = contestant.judge;
+        let kill_points = contestant.limits.kill_points(job.answer_size);
+        let path = problem.input_path(job.case);
+        let mut input = contestant.judge.open(&path)?;
+        sandbox.clear()?;
+        let mut content = match &problem.files.input {
+            Some(name) => sandbox
+                .put(Path::new(name), &mut input)
+                .map(|()| Content::Memory(Vec::new()))?,
+            None => input.into_content(),
+        };
+        let stdin = match &mut content {
+            Content::Memory(bytes) => Input::Bytes(bytes),
+            Content::Untouched(_) => Input::File(&path),
+            Content::Converted(text) => Input::Stream(text),
+        };
+        let mut running = sandbox
+            .start(command, kill_points, stdin)?
+            .cancel_when(job.cancelled);
+        let mut output = match problem.files.output {
+            None => Some((job.read)(&mut running)?),
+            Some(_) => None,
+        };
+        let mut outcome = running.finish()?;
+        if outcome.stop == Some(Stop::Cancelled) {
+            return Err(Fault::Cancelled);
+        }
+        if let Some(name) = &problem.files.output
+            && let Some(mut file) = sandbox.take(Path::new(name))?
+        {
+            // A flood of output fills the scratch folder too, and this is the better reason.
+            if file.metadata().map_err(Fault::Output)?.len() > kill_points.output.0 {
+                outcome.stop = Some(Stop::Output);
+            } else {
+                output = Some((job.read)(&mut file)?);
+            }
+        }
+        let failure = ending::failure(&outcome, contestant.limits, kill_points.output, || {
+            contestant.diagnosis()
+        });
+        Ok(Attempt {
+            outcome,
+            failure,
+            output,
+            rerun: false,
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! Turns a source, however its editor saved it, into plain UTF-8.
+
+use std::borrow::Cow;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{EUC_KR, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+/// Borrows if at most a byte-order mark had to go.
+pub(super) fn to_utf8(bytes: &[u8]) -> Cow<'_, str> {
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
+    encoding.decode_without_bom_handling(&bytes[mark..]).0
+}
+
+fn guess(bytes: &[u8]) -> &'static Encoding {
+    // Source is mostly ASCII, which in UTF-16 has a zero in every other byte.
+    let zeros = |offset| {
+        bytes
+            .iter()
+            .skip(offset)
+            .step_by(2)
+            .filter(|&&byte| byte == 0)
+            .count()
+    };
+    match (zeros(0) * 4 > bytes.len(), zeros(1) * 4 > bytes.len()) {
+        (false, true) => return UTF_16LE,
+        (true, false) => return UTF_16BE,
+        _ if str::from_utf8(bytes).is_ok() => return UTF_8,
+        _ => {}
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let guess = detector.guess(None, Utf8Detection::Deny);
+    // A word or two of Korean is too little for the detector, but is rarely anything else.
+    if guess.is_single_byte() && is_everyday_korean(bytes) {
+        EUC_KR
+    } else {
+        guess
+    }
+}
+
+fn is_everyday_korean(bytes: &[u8]) -> bool {
+    bytes.split(u8::is_ascii).all(|run| {
+        let (pairs, odd) = run.as_chunks();
+        odd.is_empty()
+            && pairs
+                .iter()
+                .all(|pair| matches!(pair, [0xb0..=0xc8, 0xa1..=0xfe]))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use encoding_rs::{GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+
+    use super::*;
+
+    #[test]
+    fn legacy_encodings_are_told_apart_even_in_short_texts() {
+        let korean = [
+            "답",
+            "빨강",
+            "구슬 탈출",
+            "안녕",
+            "파란 구슬이 빠지면 실패",
+            "똠방각하 구슬을 굴린다",
+        ];
+        let others = [
+            (SHIFT_JIS, "ビー玉を動かす 表"),
+            (GBK, "红色的珠子先移动"),
+            (WINDOWS_1251, "Красный шарик"),
+            (WINDOWS_1252, "déjà vu, Größe"),
+        ];
+        for (encoding, words) in korean
+            .map(|words| (EUC_KR, words))
+            .into_iter()
+            .chain(others)
+        {
+            let source = format!("int main() {{ puts(\"{words}\"); }}\n");
+            assert_eq!(
+                to_utf8(&encoding.encode(&source).0),
+                source,
+                "{}",
+                encoding.name()
+            );
+        }
+    }
+
+    #[test]
+    fn marks_go_and_utf16_is_read_with_or_without_one() {
+        let source = "print('구슬')\n";
+        assert_eq!(to_utf8(format!("\u{feff}{source}").as_bytes()), source);
+        for text in [source.to_owned(), format!("\u{feff}{source}")] {
+            for order in [u16::to_le_bytes, u16::to_be_bytes] {
+                assert_eq!(
+                    to_utf8(&text.encode_utf16().flat_map(order).collect::<Vec<_>>()),
+                    source
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Finds the files that a source includes or imports, by reading its text.
+//!
+//! Finding too many only makes the build copy larger. One that is missed is a visible compile error.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use regex_lite::Regex;
+
+use super::encoding;
+use crate::program::Language;
+use crate::program::language::pattern;
+
+pub(super) struct Scanner<'a> {
+    language: &'a Language,
+    patterns: Vec<Regex>,
+}
+
+pub(super) struct Reference {
+    /// A canonical file or folder.
+    pub path: PathBuf,
+    /// Named from the root, so that a copy would not be used.
+    pub absolute: bool,
+}
+
+impl<'a> Scanner<'a> {
+    pub(super) fn new(language: &'a Language) -> Self {
+        Self {
+            language,
+            patterns: language
+                .references
+                .iter()
+                .map(|source| pattern(source))
+                .collect(),
+        }
+    }
+
+    /// What `file` refers to, looked for beside it and in `root`.
+    pub(super) fn scan(&self, file: &Path, text: &str, root: &Path) -> Vec<Reference> {
+        let folder = file.parent().unwrap_or(root);
+        let mut found = Vec::new();
+        for capture in self
+            .patterns
+            .iter()
+            .flat_map(|regex| regex.captures_iter(text))
+        {
+            let written = &capture[1];
+            // `import a.b as c, d` names a and d.
+            let modules = written
+                .split(',')
+                .filter_map(|item| item.trim().split([' ', '.']).next());
+            let modules =
+                modules.filter(|_| self.language.is_interpreted() && !written.contains('/'));
+            let mut names: Vec<_> = modules
+                .chain([written])
+                .filter(|name| !name.is_empty())
+                .collect();
+            names.dedup();
+            for name in names {
+                let with_extension = self
+                    .language
+                    .extensions
+                    .iter()
+                    .map(|e| format!("{name}.{e}"));
+                for spelling in with_extension.chain([name.to_owned()]) {
+                    let places =
+                        [folder, root]
+                            .into_iter()
+                            .take(if folder == root { 1 } else { 2 });
+                    let paths = places
+                        .map(|place| place.join(&spelling))
+                        .filter(|path| path.exists());
+                    let paths = paths.filter_map(|path| path.canonicalize().ok());
+                    found.extend(paths.map(|path| Reference {
+                        path,
+                        absolute: name.starts_with('/'),
+                    }));
+                }
+            }
+        }
+        found
+    }
+}
+
+/// The canonical paths of all that the interpreted `sources` import, with the sources of imported folders.
+pub(super) fn imported_by_any<'a>(
+    folder: &Path,
+    sources: &[PathBuf],
+    language_of: &dyn Fn(&Path) -> Option<&'a Language>,
+) -> HashSet<PathBuf> {
+    let mut imported = HashSet::new();
+    for source in sources {
+        let path = folder.join(source);
+        let Some(language) = language_of(source).filter(|language| language.is_interpreted())
+        else {
+            continue;
+        };
+        let bytes = std::fs::read(&path).unwrap_or_default();
+        for found in Scanner::new(language).scan(&path, &encoding::to_utf8(&bytes), folder) {
+            let inside = sources.iter().map(|other| folder.join(other));
+            imported
+                .extend(inside.filter(|other| other.starts_with(&found.path) && *other != path));
+        }
+    }
+    imported
+}

@@ -1,0 +1,55 @@
+//! The ways in which a PROGRAM can fail to become a program.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Whose fault it is decides the verdict and the exit code, so the variants go by that.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ProgramError {
+    /// The call or a setting is wrong. The text has the remedy.
+    #[error("{0}")]
+    Usage(String),
+    /// The program's own fault.
+    #[error("{}", .0.summary)]
+    Compile(CompileError),
+    /// A toolchain is missing or broken. The text has the remedy.
+    #[error("{0}")]
+    Toolchain(String),
+    #[error("the sandbox failed: {0}; `grader doctor` shows what works here")]
+    Sandbox(#[from] oj_sandbox::Error),
+    #[error("could not use the build cache {}: {cause}; free some space there, or pass --no-cache", path.display())]
+    Cache { path: PathBuf, cause: io::Error },
+    #[error("interrupted")]
+    Interrupted,
+}
+
+impl ProgramError {
+    pub(super) fn unreadable(path: &Path, cause: io::Error) -> Self {
+        Self::Usage(format!(
+            "can't read {}: {cause}; check its name and permissions",
+            path.display()
+        ))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct CompileError {
+    /// One line.
+    pub summary: String,
+    /// The start of what the compiler printed.
+    pub log: Vec<u8>,
+    /// The length of all that it printed.
+    pub log_total: u64,
+    pub hint: Option<String>,
+}
+
+impl CompileError {
+    pub(super) fn without_log(summary: String) -> Self {
+        Self {
+            summary,
+            log: Vec::new(),
+            log_total: 0,
+            hint: None,
+        }
+    }
+}

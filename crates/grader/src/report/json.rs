@@ -1,0 +1,150 @@
+//! The JSON report. Its fields are a contract: add to them, but never change or remove one.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use oj_sandbox::{Bytes, Level};
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use crate::judge::containment::PROTECTIONS;
+use crate::judge::{CaseResult, Limits, Report, Submission, Verdict};
+use crate::problem::Problem;
+
+const SCHEMA: u32 = 1;
+
+#[derive(Serialize)]
+struct ReportJson<'a> {
+    kind: &'static str,
+    schema: u32,
+    problem: Value,
+    sandbox: Value,
+    interrupted: bool,
+    notices: &'a [String],
+    submissions: Vec<SubmissionJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct SubmissionJson<'a> {
+    id: &'a str,
+    language: Option<&'a str>,
+    verdict: Verdict,
+    score: Option<f64>,
+    max_score: f64,
+    reason: Option<&'a str>,
+    compiler_output: Option<String>,
+    limits: Option<Value>,
+    groups: Vec<GroupJson<'a>>,
+    cases: Cases<'a>,
+}
+
+#[derive(Serialize)]
+struct GroupJson<'a> {
+    name: &'a str,
+    score: Option<f64>,
+    max_score: f64,
+    hidden: bool,
+    blocked_by: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct CaseJson<'a> {
+    name: &'a str,
+    group: Option<&'a str>,
+    verdict: Verdict,
+    score: Option<f64>,
+    cpu_ms: Option<f64>,
+    wall_ms: Option<f64>,
+    memory_bytes: Option<Bytes>,
+    message: Option<&'a str>,
+    hints: &'a [String],
+    rerun: bool,
+}
+
+/// Written one at a time, since there may be very many.
+struct Cases<'a>(&'a Problem, &'a [CaseResult]);
+
+impl Serialize for Cases<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(problem, cases) = self;
+        serializer.collect_seq(cases.iter().map(|case| CaseJson {
+            name: &case.name,
+            group: case.group.map(|group| problem.groups[group].name.as_str()),
+            verdict: case.verdict,
+            score: case.score(),
+            cpu_ms: case.usage.map(|usage| millis(usage.cpu)),
+            wall_ms: case.usage.map(|usage| millis(usage.wall)),
+            memory_bytes: case.usage.map(|usage| usage.memory),
+            message: case.message.as_deref(),
+            hints: &case.hints,
+            rerun: case.rerun,
+        }))
+    }
+}
+
+pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let problem = report.problem;
+    let json = ReportJson {
+        kind: "report",
+        schema: SCHEMA,
+        problem: json!({ "name": problem.name, "compare": problem.comparison }),
+        sandbox: sandbox(report.level),
+        interrupted: report.interrupted,
+        notices: &report.notices,
+        submissions: report
+            .submissions
+            .iter()
+            .map(|each| submission(problem, each))
+            .collect(),
+    };
+    serde_json::to_writer_pretty(&mut *out, &json)?;
+    writeln!(out)
+}
+
+fn sandbox(level: Option<Level>) -> Value {
+    let held = PROTECTIONS
+        .iter()
+        .filter(|protection| level.is_some_and(|level| protection.holds_at(level)));
+    let held: Vec<_> = held.map(|protection| protection.key).collect();
+    json!({ "level": level, "protections": held, "memory_measure": "resident" })
+}
+
+fn submission<'a>(problem: &'a Problem, submission: &'a Submission) -> SubmissionJson<'a> {
+    let groups = submission.score.groups.iter().map(|score| GroupJson {
+        name: &problem.groups[score.group].name,
+        score: submission.mark(score.points),
+        max_score: score.max_points,
+        hidden: problem.groups[score.group].hidden,
+        blocked_by: score
+            .blocked_by
+            .map(|group| problem.groups[group].name.as_str()),
+    });
+    SubmissionJson {
+        id: &submission.id,
+        language: submission.language.as_deref(),
+        verdict: submission.verdict,
+        score: submission.mark(submission.score.points),
+        max_score: submission.score.max_points,
+        reason: submission.reason.as_deref(),
+        compiler_output: submission
+            .compile_error
+            .as_ref()
+            .map(|error| String::from_utf8_lossy(&error.log).into()),
+        limits: submission.limits.map(limits),
+        groups: groups.collect(),
+        cases: Cases(problem, &submission.cases),
+    }
+}
+
+fn limits(limits: Limits) -> Value {
+    json!({
+        "cpu_ms": millis(limits.time),
+        "wall_ms": millis(limits.wall()),
+        "memory_bytes": limits.memory,
+        "output_bytes": limits.output_for(Bytes(0)),
+    })
+}
+
+fn millis(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
+}

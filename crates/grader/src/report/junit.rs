@@ -1,0 +1,99 @@
+//! JUnit XML, in the shape that both GitLab and Jenkins read.
+
+use std::io::{self, Write};
+
+use anstream::adapter::strip_str;
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
+use super::{terminal, visible};
+use crate::judge::{CaseResult, Report, Submission, Verdict};
+
+const WIDTH: usize = 120;
+
+pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut xml = quick_junit::Report::new(inert(&report.problem.name));
+    xml.add_test_suites(
+        report
+            .submissions
+            .iter()
+            .map(|submission| suite(report, submission)),
+    );
+    xml.serialize(out).map_err(io::Error::other)
+}
+
+fn inert(text: &str) -> String {
+    visible::text(text.as_bytes())
+}
+
+fn suite(report: &Report, submission: &Submission) -> TestSuite {
+    let class = inert(&format!("{}: {}", report.problem.name, submission.id));
+    let mut suite = TestSuite::new(inert(&submission.id));
+    suite.add_properties(report.level.map(|level| ("sandbox", level.name())));
+    // Without this, a program that never ran would show as nothing worse than skipped.
+    let unrun = submission
+        .reason
+        .as_deref()
+        .or(report.interrupted.then_some("interrupted"));
+    if let Some(reason) = unrun {
+        let body = submission
+            .compile_error
+            .as_ref()
+            .map(|error| terminal::compiler_output(error, WIDTH));
+        let verdict = if submission.compile_error.is_some() {
+            Verdict::CompileError
+        } else {
+            Verdict::JudgeError
+        };
+        let mut case = TestCase::new(
+            "(program)",
+            failure(verdict, reason, &body.unwrap_or_default()),
+        );
+        case.set_classname(&class);
+        suite.add_test_case(case);
+    }
+    for result in &submission.cases {
+        let mut case = TestCase::new(inert(&result.name), status(result));
+        case.set_classname(&class);
+        case.time = result.usage.map(|usage| usage.wall);
+        suite.add_test_case(case);
+    }
+    suite.set_time(
+        submission
+            .cases
+            .iter()
+            .filter_map(|case| Some(case.usage?.wall))
+            .sum(),
+    );
+    suite
+}
+
+fn status(result: &CaseResult) -> TestCaseStatus {
+    match result.verdict {
+        Verdict::Accepted => TestCaseStatus::success(),
+        Verdict::Skipped => TestCaseStatus::skipped(),
+        verdict => {
+            let body = terminal::explanation(result.evidence.as_deref(), &result.hints, WIDTH);
+            failure(
+                verdict,
+                result.message.as_deref().unwrap_or_default(),
+                &body,
+            )
+        }
+    }
+}
+
+/// GitLab shows only the body, so the message is repeated there.
+fn failure(verdict: Verdict, message: &str, styled_body: &str) -> TestCaseStatus {
+    let kind = if verdict == Verdict::JudgeError {
+        NonSuccessKind::Error
+    } else {
+        NonSuccessKind::Failure
+    };
+    let message = format!("{verdict}: {}", inert(message));
+    let mut status = TestCaseStatus::non_success(kind);
+    status
+        .set_type(verdict.code())
+        .set_description(format!("{message}\n{}", strip_str(styled_body)));
+    status.set_message(message);
+    status
+}

@@ -1,0 +1,88 @@
+//! Why a case failed: its input, the diff, the end of standard error, and hints.
+
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::{BOLD, DIM, NOTE, inert};
+use crate::judge::Evidence;
+use crate::program::CompileError;
+use crate::report::{diff, visible};
+
+const INPUT_LINES: usize = 14;
+const STDERR_LINES: usize = 10;
+const COMPILER_LINES: usize = 40;
+const INDENT: &str = "    ";
+
+/// A titled block that ends in a newline.
+pub(crate) fn details(
+    label: (Style, &str),
+    name: &str,
+    message: Option<&str>,
+    body: &str,
+    width: usize,
+) -> String {
+    let ((style, label), name) = (label, inert(name));
+    let rule = "─".repeat(
+        width
+            .min(80)
+            .saturating_sub(label.width() + name.width() + 5),
+    );
+    let message = message
+        .map(|message| format!("  {}\n", inert(message)))
+        .unwrap_or_default();
+    format!(
+        "{DIM}──{DIM:#} {style}{label}{style:#} {BOLD}{name}{BOLD:#} {DIM}{rule}{DIM:#}\n{message}{body}"
+    )
+}
+
+pub(crate) fn explanation(evidence: Option<&Evidence>, hints: &[String], width: usize) -> String {
+    let inner = width.saturating_sub(INDENT.len());
+    let mut text = String::new();
+    if let Some(Evidence {
+        input,
+        input_size,
+        mismatch,
+        stderr,
+    }) = evidence
+    {
+        let input = match input_size {
+            0 => format!("{DIM}(empty){DIM:#}"),
+            _ => visible::head(input, *input_size, INPUT_LINES, inner),
+        };
+        text += &section("input", &input);
+        if let Some(mismatch) = mismatch {
+            text += &section("output", &diff::render(mismatch, inner));
+        }
+        if stderr.total() > 0 {
+            text += &section(
+                "stderr",
+                &visible::tail(stderr.tail(), stderr.total(), STDERR_LINES, inner),
+            );
+        }
+    }
+    text.extend(hints.iter().map(|text| hint(text)));
+    text
+}
+
+pub(crate) fn compiler_output(error: &CompileError, width: usize) -> String {
+    let mut text = String::new();
+    if !error.log.is_empty() {
+        // The end of a compiler's line is often its point, so long lines are left to wrap.
+        let log = visible::head(&error.log, error.log_total, COMPILER_LINES, width.max(300));
+        text += &section("compiler", &log);
+    }
+    text.extend(error.hint.as_deref().map(hint));
+    text
+}
+
+fn section(title: &str, body: &str) -> String {
+    let body: String = body
+        .lines()
+        .map(|line| format!("{INDENT}{line}\n"))
+        .collect();
+    format!("  {DIM}{title}{DIM:#}\n{body}")
+}
+
+fn hint(text: &str) -> String {
+    format!("  {NOTE}hint:{NOTE:#} {}\n", inert(text))
+}

@@ -1,0 +1,85 @@
+//! Text for people, styled with escape codes that the caller strips where they don't belong.
+//! Whatever came from a program or a file's name is made inert here.
+
+mod failure;
+mod summary;
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+pub(crate) use failure::{compiler_output, details, explanation};
+pub(crate) use summary::{header, summary};
+
+use super::visible;
+use crate::judge::{CaseResult, Verdict, show_time};
+use crate::problem::Problem;
+
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const NOTE: Style = AnsiColor::Cyan.on_default().bold();
+/// A longer name pushes its own line out of column, and no other.
+const WIDEST_NAME: usize = 48;
+
+pub(crate) fn style_of(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Accepted => GOOD,
+        Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::CompileError => BAD,
+        Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit => WARNING,
+        Verdict::JudgeError => AnsiColor::Magenta.on_default().bold(),
+        Verdict::Skipped => DIM,
+    }
+}
+
+pub(crate) fn inert(text: &str) -> String {
+    visible::text(text.as_bytes())
+}
+
+/// `text` made inert, and padded to `width` columns.
+pub(crate) fn padded(text: &str, width: usize) -> String {
+    let text = inert(text);
+    let padding = width.saturating_sub(text.width());
+    format!("{text}{:padding$}", "")
+}
+
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The width of the column of case names.
+pub(crate) fn name_width(problem: &Problem) -> usize {
+    problem
+        .cases
+        .iter()
+        .map(|case| case.name().width())
+        .max()
+        .unwrap_or(0)
+        .min(WIDEST_NAME)
+}
+
+/// One case on one line.
+pub(crate) fn case_line(case: &CaseResult, name_width: usize) -> String {
+    let style = style_of(case.verdict);
+    let mut line = format!(
+        "{style}{:<4}{style:#} {}",
+        case.verdict,
+        padded(&case.name, name_width)
+    );
+    if let Some(usage) = case.usage {
+        line += &format!(
+            "  {DIM}{:>7}  {:>8}{DIM:#}",
+            show_time(usage.cpu),
+            usage.memory
+        );
+    }
+    if let Some(message) = &case.message {
+        line += &format!("  {}", inert(message));
+    }
+    if case.rerun {
+        line += &format!("  {DIM}(rerun alone){DIM:#}");
+    }
+    line.truncate(line.trim_end().len());
+    line
+}
