@@ -5,6 +5,8 @@ mod desk;
 mod bundled;
 
 // Containment.
+#[cfg(target_os = "linux")]
+mod containment;
 
 // Sources and builds.
 
