@@ -1,0 +1,38 @@
+//! Measures the grader beside its baselines and peers, interleaved in one run.
+//!
+//! `cargo bench -p oj-grader` runs every section, and `cargo bench -p oj-grader -- tiny large` some.
+//! It needs `cc`, `cmp`, `xargs` and GNU time. `oj` is measured if it is on PATH.
+
+mod accuracy;
+mod bench;
+mod large;
+mod overhead;
+mod scale;
+
+use bench::Bench;
+
+type Section = (&'static str, fn(&Bench));
+
+const SECTIONS: [Section; 7] = [
+    ("tiny", overhead::tiny_cases),
+    ("one", overhead::one_case),
+    ("large", large::outputs),
+    ("many", scale::many_cases),
+    ("cores", scale::two_cores),
+    ("steady", accuracy::steady_verdicts),
+    ("memory", accuracy::reported_memory),
+];
+
+fn main() {
+    let asked: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let names = SECTIONS.map(|(name, _)| name);
+    if let Some(unknown) = asked.iter().find(|name| !names.contains(&name.as_str())) {
+        eprintln!("there is no section `{unknown}`; choose from {}", names.join(", "));
+        std::process::exit(2);
+    }
+    for (name, section) in SECTIONS {
+        if asked.is_empty() || asked.iter().any(|word| word == name) {
+            section(&Bench::new());
+        }
+    }
+}
