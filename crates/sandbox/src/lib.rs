@@ -44,5 +44,5 @@ pub use input::Input;
 pub use outcome::{Captured, Exit, Outcome, Signal, Stop};
 pub use policy::{Command, Level, Limits, Policy};
 pub use running::Running;
-pub use sandbox::Sandbox;
+pub use sandbox::{Sandbox, WarmUp};
 pub use supervisor::supervise_if_asked;

@@ -9,6 +9,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{self, Child, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::error::{Error, Result, Step};
 use crate::input::Stdin;
@@ -29,14 +30,22 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// Starts a supervisor and has it set up the policy. Nothing is silently left out.
+    /// Starts a supervisor now for the next [`Self::open`], which then needn't wait for it to load.
+    pub fn warm_up() -> WarmUp {
+        *spare() = Supervisor::spawn().ok();
+        WarmUp(())
+    }
+
+    /// Starts a supervisor, has it set up the policy, and tries that on a real process. Nothing is
+    /// silently left out.
     pub fn open(policy: Policy) -> Result<Self> {
         let on_host = match policy.level {
             Level::Namespaces => None,
             _ => Some(scratch::create_on_host().step("create a scratch folder")?),
         };
         let root = on_host.as_ref().map(|dir| dir.path().to_owned());
-        let supervisor = Supervisor::spawn().step("start the supervisor")?;
+        let spare = spare().take();
+        let supervisor = spare.map_or_else(Supervisor::spawn, Ok).step("start the supervisor")?;
         let setup = Setup {
             level: policy.level,
             readable: policy.readable.into_iter().map(Into::into).collect(),
@@ -179,6 +188,21 @@ impl Sandbox {
             host_input,
         })
     }
+}
+
+/// Ends the supervisor from [`Sandbox::warm_up`] when dropped, if no sandbox has taken it.
+#[must_use]
+pub struct WarmUp(());
+
+impl Drop for WarmUp {
+    fn drop(&mut self) {
+        spare().take();
+    }
+}
+
+fn spare() -> MutexGuard<'static, Option<Supervisor>> {
+    static SPARE: Mutex<Option<Supervisor>> = Mutex::new(None);
+    SPARE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[derive(Debug)]

@@ -130,6 +130,7 @@ fn serve(
     };
     let handles = std::mem::take(&mut contained.handles);
     let mut spawner = Spawner::new(&setup, contained)?;
+    spawner.rehearse()?;
     let fds: Vec<_> = handles.iter().map(AsFd::as_fd).collect();
     channel
         .send(&Reply::Ok(()), &fds)

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Resource, Rlimit, WaitOptions, getrlimit, setrlimit};
 
 use super::Contained;
-use crate::Level;
+use crate::{Bytes, Level, Limits};
 use crate::error::{Error, Result, Step, os};
 use crate::scratch::tree::ENTRY_COST;
 use crate::wire::{Setup, Start};
@@ -68,6 +68,21 @@ impl Spawner {
             hard_stack: getrlimit(Resource::Stack).maximum,
             hard_cpu: getrlimit(Resource::Cpu).maximum,
         })
+    }
+
+    /// Takes a real child through every step of a start, so that a host that refuses one is known
+    /// before any program is blamed.
+    pub(super) fn rehearse(&mut self) -> Result<()> {
+        let null = || std::fs::File::open("/dev/null").map(OwnedFd::from).step("open /dev/null");
+        let limits = Limits::new(Duration::from_secs(1), Duration::from_secs(1), Bytes::mib(8));
+        // A folder gets as far as exec, which always refuses it.
+        let start = Start { argv: vec![c"/".into()], env: Vec::new(), limits, host_input: false };
+        match self.spawn(&start, &[null()?, null()?, null()?]) {
+            Err(Error::Exec { cause, .. }) if cause.raw_os_error() == Some(libc::EACCES) => Ok(()),
+            Err(Error::Exec { cause, .. }) => Err(cause).step("execute a program"),
+            Err(error) => Err(error),
+            Ok(_) => Err(io::Error::other("a trial process was killed")).step("start a process"),
+        }
     }
 
     pub(super) fn spawn(&mut self, start: &Start, stdio: &[OwnedFd]) -> Result<Child> {
