@@ -9,7 +9,7 @@ use oj_sandbox::Captured;
 
 use crate::compare::{self, CompareError, Mismatch};
 use crate::judge::{CaseResult, Evidence, Fault, Judge, Reference, in_order};
-use crate::problem::{Case, CaseFile, CaseFileError};
+use crate::problem::{Case, CaseFile};
 
 /// What may be written.
 #[derive(Clone, Copy, PartialEq)]
@@ -100,11 +100,7 @@ fn difference(
         match compare::compare(judge.problem.comparison, stored, &mut *answer) {
             Ok(compare::Outcome::Match { .. }) => Ok(None),
             Ok(compare::Outcome::Mismatch(mismatch)) => Ok(Some(mismatch)),
-            Err(CompareError::Answer(cause)) => Err(CaseFileError {
-                path: path.into(),
-                cause,
-            }
-            .into()),
+            Err(CompareError::Answer(cause)) => Err(judge.unreadable(path, cause)),
             Err(CompareError::Output(cause)) => Err(Fault::Output(cause)),
         }
     };

@@ -9,7 +9,7 @@ use super::record::{Evidence, Usage};
 use super::runner::{Attempt, Contestant, Fault, Job, Runner};
 use super::{CaseResult, Judge, Limits, Verdict};
 use crate::compare::{self, CompareError};
-use crate::problem::{Case, CaseFileError};
+use crate::problem::Case;
 use crate::program::Program;
 
 /// A live answer larger than this waits on disk.
@@ -99,11 +99,7 @@ fn attempt(
     let problem = judge.problem;
     let compare = |answer: &mut dyn Read, output: &mut dyn Read| {
         compare::compare(problem.comparison, answer, output).map_err(|error| match error {
-            CompareError::Answer(cause) => CaseFileError {
-                path: problem.new_answer_path(case),
-                cause,
-            }
-            .into(),
+            CompareError::Answer(cause) => judge.unreadable(&problem.new_answer_path(case), cause),
             CompareError::Output(cause) => Fault::Output(cause),
         })
     };

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use oj_sandbox::{Bytes, Exit, Outcome, Signal, Stop};
 
-use super::record::show_time;
+use super::time::{show_excess, show_limit, show_time};
 use super::{Limits, Verdict};
 use crate::program::Diagnosis;
 
@@ -40,7 +40,7 @@ pub(super) fn failure<'a>(
     diagnosis: impl Fn() -> &'a Diagnosis,
 ) -> Option<Failure> {
     let fail = |verdict, message| Some(Failure { verdict, message });
-    let (time, memory) = (show_time(limits.time), limits.memory);
+    let (time, memory) = (show_limit(limits.time), limits.memory);
     let over_memory = || {
         fail(
             Verdict::MemoryLimit,
@@ -50,7 +50,7 @@ pub(super) fn failure<'a>(
     let wall = |cpu: Duration| {
         format!(
             "hit the wall limit of {} with {} of CPU time",
-            show_time(limits.wall()),
+            show_limit(limits.wall()),
             show_time(cpu)
         )
     };
@@ -88,7 +88,7 @@ pub(super) fn failure<'a>(
             Verdict::TimeLimit,
             format!(
                 "took {} of CPU time, over the limit of {time}",
-                show_time(outcome.cpu)
+                show_excess(outcome.cpu)
             ),
         ),
         None if outcome.exit == Exit::Code(0) => None,

@@ -7,9 +7,11 @@ mod limits;
 mod record;
 mod runner;
 mod schedule;
+mod time;
 mod verdict;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, RwLock};
@@ -18,16 +20,17 @@ use oj_sandbox::Level;
 
 pub(crate) use case::Reference;
 pub(crate) use limits::Limits;
-pub(crate) use record::{CaseResult, Evidence, Report, Submission, Usage, show_time};
+pub(crate) use record::{CaseResult, Evidence, Report, Submission, Usage};
 pub(crate) use runner::Fault;
 pub(crate) use schedule::{default_jobs, in_order};
+pub(crate) use time::{show_limit, show_time};
 pub(crate) use verdict::Verdict;
 
-use crate::problem::{CaseFile, Problem, SavedAs};
+use crate::problem::{CaseFile, CaseFileError, Problem, SavedAs};
 use crate::program::{Languages, Program};
 use runner::Contestant;
 
-/// Evidence is a few KB a case, so it is kept for this many failures only.
+/// Evidence is a few KB a case, so it is kept for this many failures, and the first of each verdict.
 const FAILURES_WITH_EVIDENCE: usize = 200;
 
 pub(crate) enum Event<'a> {
@@ -86,6 +89,7 @@ impl Judge<'_> {
         let candidate = Contestant::new(self, trial.program, trial.limits);
         let mut results: Vec<CaseResult> = Vec::with_capacity(cases.len());
         let mut failures = 0;
+        let mut verdicts = BTreeSet::new();
         in_order(
             self.jobs,
             cases.len(),
@@ -112,7 +116,8 @@ impl Judge<'_> {
             |index, result| {
                 let mut result = result.unwrap_or_else(|| CaseResult::skipped(&cases[index]));
                 failures += usize::from(result.evidence.is_some());
-                if failures > FAILURES_WITH_EVIDENCE {
+                let is_first = verdicts.insert(result.verdict);
+                if failures > FAILURES_WITH_EVIDENCE && !is_first {
                     result.evidence = None;
                 }
                 on_event(Event::Settled(&result));
@@ -124,7 +129,8 @@ impl Judge<'_> {
 
     /// Opens an input or an answer as plain text.
     pub(crate) fn open(&self, path: &Path) -> Result<CaseFile, Fault> {
-        let file = CaseFile::open(path, self.raw)?;
+        let file =
+            CaseFile::open(path, self.raw).map_err(|error| self.unreadable(path, error.cause))?;
         if let Some(form) = file.saved_as() {
             let mut conversions = self.shared.conversions.lock().expect("no worker panics");
             let first = conversions.entry(form).or_insert_with(|| path.to_owned());
@@ -135,14 +141,17 @@ impl Judge<'_> {
         Ok(file)
     }
 
+    /// The fault of a case file, under the name that its owner knows.
+    pub(crate) fn unreadable(&self, path: &Path, cause: io::Error) -> Fault {
+        let path = self.problem.shown(path);
+        CaseFileError { path, cause }.into()
+    }
+
     /// One notice for all the case files that were converted.
     pub(crate) fn conversion_notice(&self) -> Option<String> {
         let conversions = self.shared.conversions.lock().expect("no worker panics");
-        let example = conversions.values().min()?;
-        let example = example
-            .strip_prefix(&self.problem.folder)
-            .unwrap_or(example)
-            .display();
+        let example = self.problem.shown(conversions.values().min()?);
+        let example = example.display();
         let forms: Vec<_> = conversions.keys().map(SavedAs::to_string).collect();
         Some(format!(
             "case files saved with {} (such as {example}) were read as UTF-8 with LF; --raw leaves them alone",

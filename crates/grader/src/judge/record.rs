@@ -123,15 +123,14 @@ impl CaseResult {
         } = fault
         {
             result.evidence = Some(Evidence::gather(judge, case, None, stderr));
-            let flag = match verdict {
-                Verdict::TimeLimit => Some("--time-limit"),
-                Verdict::MemoryLimit => Some("--memory-limit"),
-                Verdict::OutputLimit => Some("--output-limit"),
-                _ => None,
+            let hint = match verdict {
+                Verdict::TimeLimit => "if the reference needs more, raise --time-limit",
+                Verdict::MemoryLimit => "if the reference needs more, raise --memory-limit",
+                Verdict::OutputLimit => "if the reference needs more, raise --output-limit",
+                Verdict::JudgeError => return result,
+                _ => "mend the reference, or this input if it breaks the problem's rules",
             };
-            result
-                .hints
-                .extend(flag.map(|flag| format!("if the reference needs more, raise {flag}")));
+            result.hints.push(hint.into());
         }
         result
     }
@@ -187,16 +186,5 @@ impl Submission {
             .iter()
             .filter(|case| case.verdict == verdict)
             .count()
-    }
-}
-
-/// A time to about three figures, in the unit that suits it.
-pub(crate) fn show_time(time: Duration) -> String {
-    let millis = time.as_secs_f64() * 1000.0;
-    match millis {
-        _ if time.subsec_nanos() == 0 && millis > 0.0 => format!("{} s", time.as_secs()),
-        ..9.95 => format!("{millis:.1} ms"),
-        ..999.5 => format!("{millis:.0} ms"),
-        _ => format!("{:.2} s", millis / 1000.0),
     }
 }

@@ -20,9 +20,9 @@ const FAILED_RERUNS: u32 = 3;
 pub(crate) enum Fault {
     #[error(transparent)]
     CaseFile(#[from] CaseFileError),
-    #[error("{0}")]
+    #[error("the sandbox failed: {0}; `grader doctor` shows what works here")]
     Sandbox(#[from] oj_sandbox::Error),
-    #[error("could not keep the output: {0}")]
+    #[error("could not keep the output: {0}; check that TMPDIR has room")]
     Output(io::Error),
     #[error("the reference failed ({verdict}): {message}")]
     Reference {
@@ -39,7 +39,9 @@ pub(super) struct Contestant<'a> {
     judge: &'a Judge<'a>,
     program: &'a Program,
     pub limits: Limits,
-    failed_reruns: AtomicU32,
+    /// Counted apart, so that slow cases don't cost a killed one its rerun, nor the reverse.
+    slow_again: AtomicU32,
+    killed_again: AtomicU32,
     diagnosis: OnceLock<Diagnosis>,
 }
 
@@ -49,7 +51,8 @@ impl<'a> Contestant<'a> {
             judge,
             program,
             limits,
-            failed_reruns: AtomicU32::new(0),
+            slow_again: AtomicU32::new(0),
+            killed_again: AtomicU32::new(0),
             diagnosis: OnceLock::new(),
         }
     }
@@ -127,7 +130,11 @@ impl Runner<'_> {
         let Some(doubt) = ending::doubt(&first.outcome, contestant.limits) else {
             return Ok(first);
         };
-        let exhausted = || contestant.failed_reruns.load(Ordering::Relaxed) >= FAILED_RERUNS;
+        let failed_reruns = match doubt {
+            Doubt::Time => &contestant.slow_again,
+            Doubt::Killed => &contestant.killed_again,
+        };
+        let exhausted = || failed_reruns.load(Ordering::Relaxed) >= FAILED_RERUNS;
         // Asked again once we have the turn, since others may have been waiting for it too.
         let Some(_alone) = (!exhausted())
             .then(|| shared.turns.write())
@@ -144,7 +151,7 @@ impl Runner<'_> {
                 .is_some_and(|f| matches!(f.verdict, Verdict::TimeLimit | Verdict::JudgeError))
         };
         if is_slow(&second) || ending::doubt(&second.outcome, contestant.limits).is_some() {
-            contestant.failed_reruns.fetch_add(1, Ordering::Relaxed);
+            failed_reruns.fetch_add(1, Ordering::Relaxed);
         }
         let first_is_better = doubt == Doubt::Time
             && is_slow(&second)
@@ -197,10 +204,23 @@ impl Runner<'_> {
         let path = problem.input_path(job.case);
         let mut input = contestant.judge.open(&path)?;
         sandbox.clear()?;
+        // The sandbox reads a large input for us, and would take the blame for damage inside it.
+        let blame = |error: oj_sandbox::Error| {
+            let judge = contestant.judge;
+            let reread = judge
+                .open(&path)
+                .map(|mut file| io::copy(&mut file, &mut io::sink()));
+            match reread {
+                Ok(Ok(_)) => error.into(),
+                Ok(Err(cause)) => judge.unreadable(&path, cause),
+                Err(fault) => fault,
+            }
+        };
         let mut content = match &problem.files.input {
             Some(name) => sandbox
                 .put(Path::new(name), &mut input)
-                .map(|()| Content::Memory(Vec::new()))?,
+                .map(|()| Content::Memory(Vec::new()))
+                .map_err(blame)?,
             None => input.into_content(),
         };
         let stdin = match &mut content {
@@ -209,7 +229,8 @@ impl Runner<'_> {
             Content::Converted(text) => Input::Stream(text),
         };
         let mut running = sandbox
-            .start(command, kill_points, stdin)?
+            .start(command, kill_points, stdin)
+            .map_err(blame)?
             .cancel_when(job.cancelled);
         let mut output = match problem.files.output {
             None => Some((job.read)(&mut running)?),

@@ -14,10 +14,19 @@ const SMALL: u64 = 1 << 20;
 const SAMPLE: u64 = 64 << 10;
 
 #[derive(Debug, thiserror::Error)]
-#[error("can't read {}: {cause}; check that it is a file that you may read", path.display())]
+#[error("can't read {}: {cause}; {}", path.display(), self.remedy())]
 pub(crate) struct CaseFileError {
     pub path: PathBuf,
     pub cause: io::Error,
+}
+
+impl CaseFileError {
+    fn remedy(&self) -> &'static str {
+        match self.cause.kind() {
+            io::ErrorKind::InvalidData => "save it again as UTF-8, or pass --raw",
+            _ => "check that it is a file that you may read",
+        }
+    }
 }
 
 /// An open case file.

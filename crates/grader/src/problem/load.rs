@@ -144,7 +144,7 @@ fn load_zip(zip: &Path, mut home: Home, beside: Discovery) -> Result<Problem, Pr
     problem.private = outermost(beside.private.into_iter().chain(copies).collect());
     problem.notices.extend(beside.notices);
     problem.zipped = Some(real);
-    problem._unpacked = Some(unpacked);
+    problem.unpacked = Some(unpacked);
     Ok(problem)
 }
 
@@ -180,7 +180,7 @@ fn assemble(home: Home, found: Discovery, site: &Site) -> Result<Problem, Proble
         root: site.root.clone(),
         weights: grouping.weights,
         private,
-        _unpacked: None,
+        unpacked: None,
     })
 }
 

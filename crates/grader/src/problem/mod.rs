@@ -63,7 +63,7 @@ pub(crate) struct Problem {
     root: PathBuf,
     weights: score::Weights,
     private: Vec<PathBuf>,
-    _unpacked: Option<archive::Unpacked>,
+    unpacked: Option<archive::Unpacked>,
 }
 
 /// One input, and perhaps its answer. The problem knows where they are.
@@ -105,6 +105,18 @@ impl Problem {
     /// Where to write the case's answer: over the stored one, if any. Its folder may not exist yet.
     pub(crate) fn new_answer_path(&self, case: &Case) -> PathBuf {
         self.root.join(&case.answer)
+    }
+
+    /// A case file's path as its owner knows it: through the zip, or from the current folder.
+    pub(crate) fn shown(&self, path: &Path) -> PathBuf {
+        let in_zip = self
+            .zipped
+            .as_ref()
+            .zip(self.unpacked.as_ref())
+            .and_then(|(zip, unpacked)| Some(zip.join(path.strip_prefix(&unpacked.folder).ok()?)));
+        let path = in_zip.as_deref().unwrap_or(path);
+        let current = std::env::current_dir().unwrap_or_default();
+        path.strip_prefix(current).unwrap_or(path).to_owned()
     }
 
     /// Drops cases from the run. The rest keep their points.

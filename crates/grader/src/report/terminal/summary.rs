@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{
     BAD, BOLD, DIM, GOOD, compiler_output, counted, details, explanation, inert, padded, style_of,
 };
-use crate::judge::{CaseResult, Limits, Submission, Usage, Verdict, show_time};
+use crate::judge::{CaseResult, Limits, Submission, Usage, Verdict, show_limit, show_time};
 use crate::problem::{Comparison, Problem};
 
 const FAILURES_DETAILED: usize = 3;
@@ -28,7 +28,7 @@ pub(crate) fn header(
         ignore_case,
     } = problem.comparison;
     let mut facts = vec![
-        format!("{} CPU", show_time(limits.time)),
+        format!("{} CPU", show_limit(limits.time)),
         limits.memory.to_string(),
         format!("compare {mode}"),
     ];
