@@ -55,8 +55,9 @@ impl ReportOptions {
 
     /// Refuses to write two reports to one place, or one over anything in `precious`.
     pub(super) fn check(&self, precious: impl Fn(&Path) -> bool) -> anyhow::Result<()> {
+        let place = |path: &Path| (!is_stdout(path)).then(|| resolved(path));
         if let (Some(json), Some(junit)) = (&self.json, &self.junit)
-            && (json == junit || (is_stdout(json) && is_stdout(junit)))
+            && place(json) == place(junit)
         {
             bail!(
                 "--json and --junit both name {}; give each its own file",
@@ -108,12 +109,30 @@ impl Destination {
 }
 
 fn is_stdout(path: &Path) -> bool {
-    path == "-" || path == "/dev/stdout"
+    ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"]
+        .iter()
+        .any(|name| path == *name)
+}
+
+/// The canonical path that a file has, or will have once it is made.
+fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let through = |above: &Path| {
+        let (mut real, rest) = (above.canonicalize().ok()?, path.strip_prefix(above).ok()?);
+        real.extend(rest);
+        Some(real)
+    };
+    let real = path.ancestors().find_map(through);
+    real.unwrap_or(path)
 }
 
 fn unwritable(path: &Path, cause: &io::Error) -> anyhow::Error {
+    let remedy = match cause.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some space there",
+        _ => "name a file in a folder that you can write to",
+    };
     anyhow!(
-        "can't write the report {}: {cause}; name a file in a folder that you can write to",
+        "can't write the report {}: {cause}; {remedy}",
         path.display()
     )
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::bail;
 use oj_sandbox::Level;
 
-use super::destination::{Destination, ReportOptions};
+use super::destination::ReportOptions;
 use super::options::{ProblemOptions, RunOptions};
 use super::screen::{self, Screen};
 use super::session::{self, Session};
@@ -91,9 +91,12 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     };
     report.submissions.push(submission);
     report.interrupted = interrupt::requested();
-    destinations
+    // One report that can't be written doesn't cost the other.
+    let written: Vec<_> = destinations
         .into_iter()
-        .try_for_each(|destination: Destination| destination.write(&report))?;
+        .map(|each| each.write(&report))
+        .collect();
+    written.into_iter().collect::<anyhow::Result<()>>()?;
     Ok(status)
 }
 

@@ -7,6 +7,7 @@ use oj_sandbox::{Bytes, Level};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use crate::compare::glyph::{Glyph, glyphs};
 use crate::judge::containment::PROTECTIONS;
 use crate::judge::{CaseResult, Limits, Report, Submission, Verdict};
 use crate::problem::Problem;
@@ -97,8 +98,36 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             .map(|each| submission(problem, each))
             .collect(),
     };
-    serde_json::to_writer_pretty(&mut *out, &json)?;
+    serde_json::to_writer_pretty(Escaping(out), &json)?;
     writeln!(out)
+}
+
+/// Escapes what JSON allows in a string but a terminal would obey or hide, such as C1 controls.
+struct Escaping<'a>(&'a mut dyn Write);
+
+impl Write for Escaping<'_> {
+    fn write(&mut self, json: &[u8]) -> io::Result<usize> {
+        const DELETE: char = '\x7f';
+        let mut rest = json;
+        let mut plain = 0;
+        for glyph in glyphs(json) {
+            match glyph {
+                Glyph::Drawn(character @ DELETE..) => {
+                    self.0.write_all(&rest[..plain])?;
+                    for unit in character.encode_utf16(&mut [0; 2]) {
+                        write!(self.0, "\\u{unit:04x}")?;
+                    }
+                    (rest, plain) = (&rest[plain + glyph.source_len()..], 0);
+                }
+                _ => plain += glyph.source_len(),
+            }
+        }
+        self.0.write_all(rest).map(|()| json.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 fn sandbox(level: Option<Level>) -> Value {

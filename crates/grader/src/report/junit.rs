@@ -18,7 +18,8 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             .iter()
             .map(|submission| suite(report, submission)),
     );
-    xml.serialize(out).map_err(io::Error::other)
+    // Its own writer would hide the kind of an error, and a closed pipe is no error to us.
+    out.write_all(xml.to_string().map_err(io::Error::other)?.as_bytes())
 }
 
 fn inert(text: &str) -> String {
