@@ -1,13 +1,17 @@
 //! `--filter`: which cases a pattern selects.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::bail;
 
-use crate::problem::Problem;
+use crate::problem::{Case, Problem};
 
 /// The narrowest reading that fits wins, so `1` is case 1 and not also 10 and 21.
 enum Reading<'a> {
     Case(&'a str),
     Folder(String),
+    /// A case's file, or a folder of them, as the shell completes it. Canonical.
+    Path(PathBuf),
     Glob(regex_lite::Regex),
     Text(&'a str),
 }
@@ -23,18 +27,24 @@ impl<'a> Reading<'a> {
         let last = glob.flatten().map_or(Self::Text(pattern), Self::Glob);
         let without_extension = pattern.strip_suffix(".in").unwrap_or(pattern);
         let folder = format!("{}/", pattern.trim_end_matches('/'));
-        vec![
+        let mut readings = vec![
             Self::Case(pattern),
             Self::Case(without_extension),
             Self::Folder(folder),
             last,
-        ]
+        ];
+        readings.extend(Path::new(pattern).canonicalize().map(Self::Path));
+        readings
     }
 
-    fn selects(&self, name: &str) -> bool {
+    fn selects(&self, problem: &Problem, case: &Case) -> bool {
+        let name = case.name();
         match self {
             Self::Case(case) => name == *case,
             Self::Folder(folder) => name.starts_with(folder),
+            Self::Path(path) => [problem.input_path(case), problem.new_answer_path(case)]
+                .iter()
+                .any(|file| file.canonicalize().is_ok_and(|file| file.starts_with(path))),
             Self::Glob(glob) => glob.is_match(name),
             Self::Text(text) => name.contains(text),
         }
@@ -49,7 +59,7 @@ pub(super) fn apply(patterns: &[String], problem: &mut Problem) -> anyhow::Resul
             problem
                 .cases
                 .iter()
-                .any(|case| reading.selects(case.name()))
+                .any(|case| reading.selects(problem, case))
         };
         let Some(reading) = Reading::candidates(pattern).into_iter().find(fits) else {
             let examples: Vec<_> = problem
@@ -66,7 +76,14 @@ pub(super) fn apply(patterns: &[String], problem: &mut Problem) -> anyhow::Resul
         readings.push(reading);
     }
     if !readings.is_empty() {
-        problem.retain_cases(|case| readings.iter().any(|reading| reading.selects(case.name())));
+        let is_selected = |case| {
+            readings
+                .iter()
+                .any(|reading| reading.selects(problem, case))
+        };
+        let selected: Vec<_> = problem.cases.iter().map(is_selected).collect();
+        let mut selected = selected.into_iter();
+        problem.retain_cases(|_| selected.next() == Some(true));
     }
     Ok(())
 }

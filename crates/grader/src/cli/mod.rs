@@ -7,6 +7,7 @@ mod filter;
 mod interrupt;
 mod marble;
 mod options;
+mod rerun;
 mod screen;
 mod session;
 mod status;
@@ -29,10 +30,10 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Judge one program on a folder of cases
-    #[command(after_help = test::EXAMPLES)]
+    #[command(after_help = format!("{}\n\n{}", test::EXAMPLES, status::HELP))]
     Test(test::Args),
     /// Write missing answers from the reference, and find stale ones
-    #[command(after_help = expect::EXAMPLES)]
+    #[command(after_help = format!("{}\n\n{}", expect::EXAMPLES, status::HELP))]
     Expect(expect::Args),
     /// Show the languages found and the protections that hold here
     Doctor(doctor::Args),

@@ -17,7 +17,7 @@ pub(super) struct ProblemOptions {
     /// A folder of cases, a problem.toml, a zip or one input [default: found from the current folder]
     #[arg(short, long, value_name = "PATH")]
     pub problem: Option<PathBuf>,
-    /// Only this case, this folder of cases, or the names that hold this text or match this glob
+    /// Only this case or folder, by name or path, or the names that hold this text or match this glob
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
     pub filter: Vec<String>,
     /// The program whose output is right

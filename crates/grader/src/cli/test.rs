@@ -10,7 +10,7 @@ use super::destination::ReportOptions;
 use super::options::{ProblemOptions, RunOptions};
 use super::screen::{self, Screen};
 use super::session::{self, Session};
-use super::{Status, interrupt};
+use super::{Status, interrupt, rerun};
 use crate::judge::{Event, Reference, Report, Submission, Trial, Verdict};
 use crate::program::{Program, ProgramError, Secrets, Spec};
 use crate::report::terminal::{self, DIM, counted};
@@ -29,6 +29,9 @@ const LISTED_IN_FULL: usize = 25;
 pub(super) struct Args {
     /// A source file, a project folder, an executable, or a command line in quotes
     program: OsString,
+    /// Taken only to explain the mistake.
+    #[arg(hide = true)]
+    stray: Vec<OsString>,
     /// The program's language, in place of detection; `grader doctor` lists them
     #[arg(long, value_name = "NAME")]
     language: Option<String>,
@@ -56,6 +59,7 @@ struct Programs<T> {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
+    refuse_stray_words(args)?;
     let screen = Screen::new(args.reports.takes_stdout());
     let session = Session::open(&args.problem, &args.run)?;
     let (specs, secrets) = read_programs(args, &session)?;
@@ -80,7 +84,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     screen.print(&terminal::summary(
         &session.problem,
         &submission,
-        &rerun_command,
+        &rerun::command,
         screen.width(),
     ));
     let status = match submission.verdict {
@@ -98,6 +102,23 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         .collect();
     written.into_iter().collect::<anyhow::Result<()>>()?;
     Ok(status)
+}
+
+fn refuse_stray_words(args: &Args) -> anyhow::Result<()> {
+    match &args.stray[..] {
+        [] => Ok(()),
+        [folder] if Path::new(folder).is_dir() => bail!(
+            "`test` takes one PROGRAM; name the cases with -p {}",
+            rerun::quoted(folder)
+        ),
+        stray => {
+            let line = rerun::joined(&[std::slice::from_ref(&args.program), stray].concat());
+            bail!(
+                "`test` takes one PROGRAM; put a command line in quotes, as in {}, or name the folder of a program with several files",
+                rerun::quoted(line.as_ref())
+            )
+        }
+    }
 }
 
 /// Also works out what the candidate must not see.
@@ -123,7 +144,7 @@ fn read_programs(args: &Args, session: &Session) -> anyhow::Result<(Programs<Spe
             "no answer and no reference for {} of {}, such as {}; add {}, or {remedy}",
             unanswered.len(),
             counted(problem.cases.len(), "case"),
-            problem.input_path(first).display(),
+            problem.shown(&problem.input_path(first)).display(),
             problem
                 .new_answer_path(first)
                 .file_name()
@@ -239,11 +260,14 @@ fn judge(
         screen::notice(&notice);
         report.notices.push(notice);
     };
+    if args.problem.reference.is_some() && programs.reference.is_none() {
+        notice("every case has a stored answer, so --reference isn't run; --live compares with it instead".into());
+    }
     programs
-        .candidate
-        .notices
+        .reference
         .iter()
-        .cloned()
+        .chain([&programs.candidate])
+        .flat_map(|program| program.notices.clone())
         .chain(limits.stack_notice())
         .for_each(&mut notice);
     screen.line(&terminal::header(
@@ -279,26 +303,4 @@ fn judge(
     }
     judge.conversion_notice().into_iter().for_each(notice);
     submission
-}
-
-/// The user's own command, narrowed to one case and without its reports.
-fn rerun_command(case: &str) -> String {
-    let mut words = Vec::new();
-    let mut given = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
-    while let Some(word) = given.next() {
-        let (flag, value) = word
-            .split_once('=')
-            .map_or((&*word, None), |(flag, value)| (flag, Some(value)));
-        match flag {
-            "--filter" | "--json" | "--junit" => drop(value.is_none().then(|| given.next())),
-            "--fail-fast" => {}
-            _ => words.push(word),
-        }
-    }
-    let end_of_flags = words
-        .iter()
-        .position(|word| word == "--")
-        .unwrap_or(words.len());
-    words.splice(end_of_flags..end_of_flags, ["--filter".into(), case.into()]);
-    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
 }

@@ -79,6 +79,15 @@ fn punctuation_advice(line: &str) -> Option<String> {
     if code.contains(['“', '”', '‘', '’', '„']) {
         return Some("this line has curly quotes; replace them with straight ones (\")".to_owned());
     }
+    if code.starts_with("```") {
+        return Some("this line is a Markdown fence; remove it and its partner".to_owned());
+    }
+    if let Some(odd) = code.chars().find(|c| c.is_whitespace() && !c.is_ascii()) {
+        return Some(format!(
+            "this line has a special space (U+{:04X}); type an ordinary one in its place",
+            u32::from(odd)
+        ));
+    }
     let (key, value) = code.split_once('=')?;
     let (key, value) = (key.trim(), value.trim());
     let is_quantity = value.ends_with(char::is_alphabetic)

@@ -1,0 +1,43 @@
+//! Commands for the user to paste into a shell.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+
+use crate::report::visible;
+
+/// The user's own command, narrowed to one case and without its reports.
+pub(super) fn command(case: &str) -> String {
+    let mut given = std::env::args_os();
+    let mut words: Vec<OsString> = Vec::new();
+    let mut end_of_flags = None;
+    while let Some(word) = given.next() {
+        let mut parts = word.as_bytes().splitn(2, |&byte| byte == b'=');
+        match (parts.next().unwrap_or_default(), parts.next()) {
+            (b"--filter" | b"--json" | b"--junit", None) => drop(given.next()),
+            (b"--filter" | b"--json" | b"--junit" | b"--fail-fast", _) => {}
+            (b"--", None) => {
+                end_of_flags = Some(word);
+                break;
+            }
+            _ => words.push(word),
+        }
+    }
+    words.extend(["--filter".into(), case.into()]);
+    words.extend(end_of_flags.into_iter().chain(given));
+    joined(&words)
+}
+
+pub(super) fn joined(words: &[OsString]) -> String {
+    let words: Vec<_> = words.iter().map(|word| quoted(word)).collect();
+    words.join(" ")
+}
+
+/// A word that the screen would redraw is spelt with escapes, which bash and zsh read.
+pub(super) fn quoted(word: &OsStr) -> String {
+    let bytes = word.as_bytes();
+    let text = visible::text(bytes);
+    match shlex::try_quote(&text) {
+        Ok(quoted) if text.as_bytes() == bytes => quoted.into(),
+        _ => format!("$'{}'", bytes.escape_ascii()),
+    }
+}
