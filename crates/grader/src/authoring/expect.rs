@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use oj_sandbox::Captured;
+use oj_sandbox::{Bytes, Captured};
 
 use crate::compare::{self, CompareError, Mismatch};
 use crate::judge::{CaseResult, Evidence, Fault, Judge, Reference, in_order};
@@ -22,7 +22,7 @@ pub(crate) enum Writes {
 pub(crate) enum Finding {
     Current,
     Missing,
-    Written,
+    Written(Bytes),
     Stale(Box<Evidence>),
     Updated(Box<Evidence>),
     /// The reference failed, or a file can't be read. Nothing was written.
@@ -50,7 +50,7 @@ pub(crate) fn expect(
             let case = &cases[index];
             let answer = runner.answer(judge, case, cancelled);
             let finding = match answer
-                .and_then(|(mut answer, _)| settle(judge, case, &mut answer, writes))
+                .and_then(|(mut answer, size)| settle(judge, case, &mut answer, size, writes))
             {
                 Ok(finding) => finding,
                 Err(Fault::Cancelled) => return None,
@@ -67,6 +67,7 @@ fn settle(
     judge: &Judge,
     case: &Case,
     answer: &mut (impl Read + Seek),
+    size: Bytes,
     writes: Writes,
 ) -> Result<Finding, Fault> {
     let path = judge.problem.new_answer_path(case);
@@ -85,9 +86,12 @@ fn settle(
     } else if writes == Writes::Nothing {
         return Ok(Finding::Missing);
     } else {
-        (Finding::Written, create(&path, answer))
+        (Finding::Written(size), create(&path, answer))
     };
-    Ok(written.map_or_else(|cause| Finding::Unwritable(path, cause), |()| finding))
+    Ok(written.map_or_else(
+        |cause| Finding::Unwritable(judge.problem.shown(&path), cause),
+        |()| finding,
+    ))
 }
 
 fn difference(

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anstyle::Style;
 use anyhow::bail;
+use oj_sandbox::Bytes;
 
 use super::Status;
 use super::options::{ProblemOptions, RunOptions};
@@ -71,6 +72,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         .iter()
         .for_each(|notice| screen::notice(notice));
     let limits = session.limits(&program);
+    limits
+        .stack_notice()
+        .inspect(|notice| screen::notice(notice));
     let judge = session.judge(level, limits.memory);
 
     let mut log = Log {
@@ -78,6 +82,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         name_width: terminal::name_width(problem),
         counts: BTreeMap::new(),
         details: Vec::new(),
+        detailed: 0,
         status: Status::Holds,
     };
     screen.counting(problem.cases.len());
@@ -104,6 +109,8 @@ struct Log<'a> {
     name_width: usize,
     counts: BTreeMap<&'static str, usize>,
     details: Vec<String>,
+    /// How many findings have details, shown or not.
+    detailed: usize,
     status: Status,
 }
 
@@ -114,7 +121,13 @@ impl Log<'_> {
         self.status = self.status.max(status);
         let (message, evidence, hints) = match finding {
             Finding::Current | Finding::Skipped => return,
-            Finding::Missing | Finding::Written => (None, None, &[][..]),
+            // Legal, but more often a reference that writes to a file of its own.
+            Finding::Written(Bytes(0)) => (
+                Some("empty: the reference gave no output".into()),
+                None,
+                &[][..],
+            ),
+            Finding::Missing | Finding::Written(_) => (None, None, &[][..]),
             Finding::Stale(evidence) | Finding::Updated(evidence) => (
                 evidence
                     .mismatch
@@ -130,7 +143,7 @@ impl Log<'_> {
             ),
             Finding::Unwritable(path, cause) => (
                 Some(format!(
-                    "can't write {}: {cause}; check the folder's permissions",
+                    "can't write {}: {cause}; check the folder's permissions and free space",
                     path.display()
                 )),
                 None,
@@ -143,6 +156,7 @@ impl Log<'_> {
             inert(message.as_deref().unwrap_or_default())
         );
         self.screen.line(line.trim_end());
+        self.detailed += usize::from(evidence.is_some());
         if let Some(evidence) = evidence.filter(|_| self.details.len() < DETAILED) {
             let width = self.screen.width();
             let legend = "\"expected\" is the stored answer, and \"got\" is the reference's";
@@ -166,7 +180,13 @@ impl Log<'_> {
         self.details
             .iter()
             .for_each(|details| self.screen.print(&format!("\n{details}")));
-        let gap = if self.counts.keys().all(|&label| label == "current") {
+        if let more @ 1.. = self.detailed - self.details.len() {
+            self.screen.line(&format!(
+                "\n{DIM}… and {more} more not shown in detail; --filter shows any one{DIM:#}"
+            ));
+        }
+        let is_unlisted = |label: &&str| matches!(*label, "current" | "skipped");
+        let gap = if self.counts.keys().all(is_unlisted) {
             ""
         } else {
             "\n"
@@ -197,7 +217,7 @@ fn classify(finding: &Finding) -> (Style, &'static str, Status) {
     let ours = terminal::style_of(Verdict::JudgeError);
     match finding {
         Finding::Current => (DIM, "current", Status::Holds),
-        Finding::Written => (GOOD, "written", Status::Holds),
+        Finding::Written(_) => (GOOD, "written", Status::Holds),
         Finding::Updated(_) => (GOOD, "updated", Status::Holds),
         Finding::Missing => (WARNING, "missing", Status::Failed),
         Finding::Stale(_) => (BAD, "stale", Status::Failed),

@@ -44,6 +44,11 @@ impl Screen {
         self.is_terminal
     }
 
+    /// The width at which lines wrap, if they do.
+    pub(super) fn window(&self) -> Option<usize> {
+        self.is_terminal.then(|| self.width())
+    }
+
     pub(super) fn width(&self) -> usize {
         let size = match self.on_stderr {
             true => rustix::termios::tcgetwinsize(io::stderr()),

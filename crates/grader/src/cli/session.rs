@@ -9,7 +9,7 @@ use oj_sandbox::{Bytes, Level};
 use super::options::{ProblemOptions, RunOptions};
 use super::screen::{self, Screen};
 use super::{filter, interrupt};
-use crate::judge::{self, Judge, Limits, containment};
+use crate::judge::{self, Judge, Limits, Verdict, containment};
 use crate::problem::{Mode, Problem, parse_size};
 use crate::program::{Cache, Languages, Program, ProgramError, Secrets, Spec, Workshop};
 use crate::report::terminal;
@@ -209,8 +209,28 @@ pub(super) fn prepare_reference(
 ) -> Result<Program, ProgramError> {
     prepare(workshop, spec, screen).map_err(|error| match error {
         ProgramError::Compile(error) => {
-            screen.print(&terminal::compiler_output(&error, screen.width()));
-            ProgramError::Toolchain(format!("the reference can't be used: {}", error.summary))
+            let name = spec
+                .named_paths()
+                .first()
+                .and_then(|path| path.file_name())
+                .map(|name| name.display().to_string());
+            let name = name.unwrap_or_else(|| "program".into());
+            let label = (
+                terminal::style_of(Verdict::JudgeError),
+                Verdict::JudgeError.code(),
+            );
+            let body = terminal::compiler_output(&error, screen.width());
+            screen.line(&terminal::details(
+                label,
+                &name,
+                None,
+                &body,
+                screen.width(),
+            ));
+            ProgramError::Toolchain(format!(
+                "the reference {name} can't be used: {}; mend it, or pass another with --reference",
+                error.summary
+            ))
         }
         other => other,
     })

@@ -81,8 +81,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         Ok(ready) => judge(args, &session, &ready, &screen, &mut report),
         Err(error) => unrun(&id, &session, error),
     };
+    report.interrupted = interrupt::requested();
     screen.print(&terminal::summary(
-        &session.problem,
+        &report,
         &submission,
         &rerun::command,
         screen.width(),
@@ -94,7 +95,6 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         _ => Status::Failed,
     };
     report.submissions.push(submission);
-    report.interrupted = interrupt::requested();
     // One report that can't be written doesn't cost the other.
     let written: Vec<_> = destinations
         .into_iter()
@@ -276,6 +276,7 @@ fn judge(
         limits,
         *level,
         judge.jobs.get(),
+        screen.width(),
     ));
 
     let list_all = args.verbose || !screen.is_terminal() || problem.cases.len() <= LISTED_IN_FULL;
@@ -284,13 +285,15 @@ fn judge(
     screen.counting(problem.cases.len());
     let submission = judge.test(&trial, &|event| match event {
         Event::Progress => screen.advance(),
+        // Whoever pressed Ctrl-C wants their prompt, and not a list of all that is left.
+        Event::Settled(case) if case.verdict == Verdict::Skipped && interrupt::requested() => {}
         Event::Settled(case) if list_all || case.message.is_some() => {
             match listed.fetch_add(1, std::sync::atomic::Ordering::Relaxed) {
                 LISTED_IN_FULL if !list_all => {
                     screen.line(&format!("{DIM}…    --verbose lists every case{DIM:#}"))
                 }
                 count if list_all || count < LISTED_IN_FULL => {
-                    screen.line(&terminal::case_line(case, name_width))
+                    screen.line(&terminal::case_line(case, name_width, screen.window()))
                 }
                 _ => {}
             }

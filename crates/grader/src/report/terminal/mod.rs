@@ -4,6 +4,7 @@
 mod failure;
 mod summary;
 
+use anstream::adapter::strip_str;
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
@@ -22,6 +23,8 @@ pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 pub(crate) const NOTE: Style = AnsiColor::Cyan.on_default().bold();
 /// A longer name pushes its own line out of column, and no other.
 const WIDEST_NAME: usize = 48;
+/// The columns that a case's verdict, time and memory take.
+const BESIDE_NAME: usize = 24;
 
 pub(crate) fn style_of(verdict: Verdict) -> Style {
     match verdict {
@@ -59,14 +62,15 @@ pub(crate) fn name_width(problem: &Problem) -> usize {
         .min(WIDEST_NAME)
 }
 
-/// One case on one line.
-pub(crate) fn case_line(case: &CaseResult, name_width: usize) -> String {
+/// One case on one line, or on two if it is wider than a `window`.
+pub(crate) fn case_line(case: &CaseResult, name_width: usize, window: Option<usize>) -> String {
+    let window = window.unwrap_or(usize::MAX);
     let style = style_of(case.verdict);
-    let mut line = format!(
-        "{style}{:<4}{style:#} {}",
-        case.verdict,
-        padded(&case.name, name_width)
+    let name = padded(
+        &case.name,
+        name_width.min(window.saturating_sub(BESIDE_NAME)),
     );
+    let mut line = format!("{style}{:<4}{style:#} {name}", case.verdict);
     if let Some(usage) = case.usage {
         line += &format!(
             "  {DIM}{:>7}  {:>8}{DIM:#}",
@@ -74,12 +78,15 @@ pub(crate) fn case_line(case: &CaseResult, name_width: usize) -> String {
             usage.memory
         );
     }
-    if let Some(message) = &case.message {
-        line += &format!("  {}", inert(message));
+    let rerun = case.rerun.then(|| format!("{DIM}(rerun alone){DIM:#}"));
+    let remarks = case.message.as_deref().map(inert).into_iter().chain(rerun);
+    let remarks = remarks.collect::<Vec<_>>().join("  ");
+    let whole = format!("{line}  {remarks}");
+    if remarks.is_empty() {
+        line.trim_end().into()
+    } else if strip_str(&whole).to_string().width() <= window {
+        whole
+    } else {
+        format!("{}\n     {remarks}", line.trim_end())
     }
-    if case.rerun {
-        line += &format!("  {DIM}(rerun alone){DIM:#}");
-    }
-    line.truncate(line.trim_end().len());
-    line
 }

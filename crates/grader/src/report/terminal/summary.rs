@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{
     BAD, BOLD, DIM, GOOD, compiler_output, counted, details, explanation, inert, padded, style_of,
 };
-use crate::judge::{CaseResult, Limits, Submission, Usage, Verdict, show_limit, show_time};
+use crate::judge::{CaseResult, Limits, Report, Submission, Usage, Verdict, show_limit, show_time};
 use crate::problem::{Comparison, Problem};
 
 const FAILURES_DETAILED: usize = 3;
@@ -21,6 +21,7 @@ pub(crate) fn header(
     limits: Limits,
     level: Level,
     jobs: usize,
+    width: usize,
 ) -> String {
     let Comparison {
         mode,
@@ -42,13 +43,27 @@ pub(crate) fn header(
     );
     format!(
         "{BOLD}{id}{BOLD:#} on {BOLD}{name}{BOLD:#}, {cases}\n{DIM}{}{DIM:#}\n",
-        facts.join(" · ")
+        flowed(&facts, width)
     )
+}
+
+/// Lines are broken only between facts.
+fn flowed(facts: &[String], width: usize) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for fact in facts {
+        match lines.last_mut() {
+            Some(line) if line.width() + 3 + fact.width() <= width => {
+                *line += &format!(" · {fact}")
+            }
+            _ => lines.push(fact.clone()),
+        }
+    }
+    lines.join("\n")
 }
 
 /// Details of the first failures, the groups and the verdict. `rerun` gives the command for one case.
 pub(crate) fn summary(
-    problem: &Problem,
+    report: &Report,
     submission: &Submission,
     rerun: &dyn Fn(&str) -> String,
     width: usize,
@@ -92,17 +107,18 @@ pub(crate) fn summary(
         ));
     }
     if submission.reason.is_none() && (2..=MOST_GROUPS).contains(&submission.score.groups.len()) {
-        blocks.push(groups(problem, submission));
+        blocks.push(groups(report.problem, submission));
     }
-    let mut closing = verdict_line(submission) + &extremes(submission);
-    if let Some(case) = detailed.first() {
+    let mut closing = verdict_line(submission, report.interrupted) + &extremes(submission);
+    // The case that the submission's verdict comes from.
+    if let Some(case) = failures().find(|case| case.verdict == submission.verdict) {
         closing += &format!("     {DIM}rerun{DIM:#}    {}\n", inert(&rerun(&case.name)));
     }
     blocks.push(closing);
     blocks.join("\n")
 }
 
-/// The first few, with the first of each verdict taking precedence.
+/// The first few, with the first of each verdict taking precedence, and a judge error above all.
 fn worth_detailing<'a>(failures: impl Iterator<Item = &'a CaseResult>) -> Vec<&'a CaseResult> {
     let mut seen = Vec::new();
     let mut ranked: Vec<_> = failures
@@ -113,21 +129,24 @@ fn worth_detailing<'a>(failures: impl Iterator<Item = &'a CaseResult>) -> Vec<&'
             (repeats, order, case)
         })
         .collect();
-    ranked.sort_by_key(|&(repeats, order, _)| (repeats, order));
+    ranked.sort_by_key(|&(repeats, order, case)| {
+        (repeats, case.verdict != Verdict::JudgeError, order)
+    });
     ranked.truncate(FAILURES_DETAILED);
     ranked.sort_by_key(|&(_, order, _)| order);
     ranked.into_iter().map(|(_, _, case)| case).collect()
 }
 
 fn groups(problem: &Problem, submission: &Submission) -> String {
-    let mut tallies = vec![(0, 0); problem.groups.len()];
+    let mut tallies = vec![(0, 0, 0); problem.groups.len()];
     for (case, group) in submission
         .cases
         .iter()
         .filter_map(|case| Some((case, case.group?)))
     {
         tallies[group].0 += usize::from(case.verdict == Verdict::Accepted);
-        tallies[group].1 += 1;
+        tallies[group].1 += usize::from(case.verdict.is_failure());
+        tallies[group].2 += 1;
     }
     let scores = &submission.score.groups;
     let name_width = scores
@@ -137,11 +156,11 @@ fn groups(problem: &Problem, submission: &Submission) -> String {
         .unwrap_or(0);
     let digits = submission.cases.len().to_string().len();
     let row = |score: &crate::problem::GroupScore| {
-        let (passed, all) = tallies[score.group];
-        let (style, sign) = if passed == all {
-            (GOOD, '✓')
-        } else {
-            (BAD, '✗')
+        let (passed, failed, all) = tallies[score.group];
+        let (style, sign) = match failed {
+            1.. => (BAD, '✗'),
+            0 if passed == all && score.blocked_by.is_none() => (GOOD, '✓'),
+            0 => (DIM, '-'),
         };
         let name = padded(&problem.groups[score.group].name, name_width);
         let mut row =
@@ -164,7 +183,7 @@ fn groups(problem: &Problem, submission: &Submission) -> String {
     scores.iter().map(row).collect()
 }
 
-fn verdict_line(submission: &Submission) -> String {
+fn verdict_line(submission: &Submission, interrupted: bool) -> String {
     let style = style_of(submission.verdict);
     let verdict = format!("{style}{:<4}{style:#}", submission.verdict);
     if let Some(reason) = &submission.reason {
@@ -197,7 +216,8 @@ fn verdict_line(submission: &Submission) -> String {
         ),
     };
     let (passed, all) = (submission.count(Verdict::Accepted), submission.cases.len());
-    format!("{verdict} {BOLD}{passed} of {all} passed{BOLD:#}{others}{mark}\n")
+    let cut_short = if interrupted { " · interrupted" } else { "" };
+    format!("{verdict} {BOLD}{passed} of {all} passed{BOLD:#}{others}{mark}{cut_short}\n")
 }
 
 fn extremes(submission: &Submission) -> String {
@@ -211,7 +231,7 @@ fn extremes(submission: &Submission) -> String {
     };
     let row = |label: &str, figure: String, case: &CaseResult| {
         format!(
-            "     {DIM}{label:<8}{DIM:#} {figure} {DIM}on {}{DIM:#}\n",
+            "     {DIM}{label:<8}{DIM:#} {figure} {DIM}on case {}{DIM:#}\n",
             inert(&case.name)
         )
     };
