@@ -3,7 +3,7 @@
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, BufReader, Read};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -53,8 +53,43 @@ pub(crate) enum ZipFault {
 #[derive(Debug)]
 pub(super) struct Unpacked {
     _owner: TempDir,
+    /// Tells [`sweep`] that the folder is in use.
+    _lock: File,
     /// Canonical.
     pub folder: PathBuf,
+}
+
+const PREFIX: &str = "grader-unpacked-";
+const RANDOM_LETTERS: usize = 12;
+
+/// Removes the folders of graders that were killed outright.
+fn sweep() {
+    let remove_if_abandoned = |entry: fs::DirEntry| -> io::Result<()> {
+        let name = entry.file_name();
+        if name
+            .as_bytes()
+            .strip_prefix(PREFIX.as_bytes())
+            .map(<[u8]>::len)
+            != Some(RANDOM_LETTERS)
+        {
+            return Ok(());
+        }
+        let (path, found) = (entry.path(), entry.metadata()?);
+        let is_ours = found.is_dir() && found.uid() == rustix::process::geteuid().as_raw();
+        // An empty one may be so new that it isn't locked yet.
+        if is_ours && fs::read_dir(&path)?.next().is_some() {
+            File::open(&path)?.try_lock()?;
+            fs::remove_dir_all(&path)?;
+        }
+        Ok(())
+    };
+    for entry in fs::read_dir(std::env::temp_dir())
+        .into_iter()
+        .flatten()
+        .flatten()
+    {
+        let _ = remove_if_abandoned(entry);
+    }
 }
 
 type Archive = ZipArchive<BufReader<File>>;
@@ -87,14 +122,20 @@ impl Unpacked {
         if archive.decompressed_size() > Some(caps.inflated.0.into()) {
             return Err(ZipFault::TooLarge(caps.inflated));
         }
+        sweep();
         let owner = tempfile::Builder::new()
-            .prefix("grader-cases-")
+            .prefix(PREFIX)
+            .rand_bytes(RANDOM_LETTERS)
             .permissions(Permissions::from_mode(0o700))
             .tempdir()?;
         let folder = fs::canonicalize(owner.path())?;
+        let lock = File::open(&folder)?;
+        // Where locks don't work, nothing is swept either.
+        let _ = lock.lock_shared();
         extract(&mut archive, &folder, caps)?;
         Ok(Self {
             _owner: owner,
+            _lock: lock,
             folder,
         })
     }
