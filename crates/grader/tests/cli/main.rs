@@ -11,3 +11,15 @@ mod containment;
 // Sources and builds.
 
 // Verdicts, reports and answers.
+mod answers;
+mod case_files;
+mod comparison;
+mod expect;
+mod fixtures;
+mod interruption;
+mod measurement;
+mod reports;
+mod reruns;
+mod screen;
+mod selection;
+mod streams;

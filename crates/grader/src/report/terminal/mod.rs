@@ -90,3 +90,28 @@ pub(crate) fn case_line(case: &CaseResult, name_width: usize, window: Option<usi
         format!("{}\n     {remarks}", line.trim_end())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_too_wide_for_the_window_gets_a_line_of_its_own() {
+        let case = CaseResult {
+            name: "1".into(),
+            group: None,
+            verdict: Verdict::RuntimeError,
+            usage: None,
+            message: Some("exit code 3".into()),
+            hints: Vec::new(),
+            rerun: false,
+            largest_error: None,
+            bad_file: false,
+            evidence: None,
+        };
+        let line = |window| strip_str(&case_line(&case, 1, window)).to_string();
+        assert_eq!(line(None), "RE   1  exit code 3");
+        assert_eq!(line(Some(19)), "RE   1  exit code 3");
+        assert_eq!(line(Some(18)), "RE   1\n     exit code 3");
+    }
+}

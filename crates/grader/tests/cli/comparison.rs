@@ -1,0 +1,68 @@
+//! The comparison's flags, from the command line to the verdict.
+
+use crate::desk::Desk;
+
+#[test]
+fn each_mode_accepts_what_it_promises() {
+    for (output, verdicts) in [
+        ("1 2\n", ["AC", "AC", "AC"]),
+        ("1 2\r\n", ["WA", "AC", "AC"]),
+        ("1 2 \n\n", ["WA", "AC", "AC"]),
+        ("1 2", ["WA", "AC", "AC"]),
+        ("1\n2\n", ["WA", "WA", "AC"]),
+        ("\n1 2\n", ["WA", "WA", "AC"]),
+        ("12\n", ["WA", "WA", "WA"]),
+    ] {
+        let desk = Desk::with_case(output, "1 2\n");
+        for (mode, verdict) in ["exact", "lines", "tokens"].into_iter().zip(verdicts) {
+            let run = desk.test(&["cat", "--raw", "--compare", mode]);
+            let is_near = verdict == "WA" && verdicts[2] == "AC";
+            assert_eq!(
+                run.is(verdict).stderr.contains("only whitespace differs"),
+                is_near
+            );
+        }
+    }
+}
+
+#[test]
+fn a_tolerance_applies_to_finite_fractions_only() {
+    for (answer, output, verdict, words) in [
+        ("1.5", "1.5000009", "AC", "6.0e-7 at most"),
+        ("1e9", "1000000999", "AC", "tolerance 1e-6"),
+        ("0.5000000", "0.500002", "WA", "the absolute error is 2e-6"),
+        ("1000000000", "1000000001", "WA", "written as integers"),
+        ("1.5", "nan", "WA", r#"got "nan""#),
+        ("inf", "0", "WA", r#"expected "inf""#),
+    ] {
+        Desk::with_case(output, answer)
+            .test(&["cat", "--float-tolerance", "1e-6"])
+            .is(verdict)
+            .says(words);
+    }
+    Desk::with_case("", "")
+        .test(&["cat", "--compare", "exact", "--float-tolerance", "1"])
+        .exits(2);
+}
+
+#[test]
+fn letter_case_matters_unless_ignored() {
+    let desk = Desk::with_case("YES É\n", "yes é\n");
+    desk.test(&["cat"])
+        .is("WA")
+        .says("--ignore-case would accept it");
+    desk.test(&["cat", "--ignore-case"]).is("AC");
+}
+
+#[test]
+fn a_deep_difference_is_located_and_its_display_bounded() {
+    let answer = format!("{}\n", "a".repeat(600)).repeat(10_000);
+    let mut output = answer.clone();
+    let at = 8999 * 601 + 499;
+    output.replace_range(at..=at, "b");
+    let run = Desk::with_case(&output, &answer).test(&["cat"]);
+    run.is("WA")
+        .says("line 9000, column 500")
+        .says("more output lines");
+    assert!(run.stderr.len() < 8000, "{}", run.stderr);
+}
