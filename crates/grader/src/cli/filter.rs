@@ -18,21 +18,15 @@ enum Reading<'a> {
 
 impl<'a> Reading<'a> {
     fn candidates(pattern: &'a str) -> Vec<Self> {
-        let glob = regex_lite::escape(pattern)
-            .replace(r"\*", ".*")
-            .replace(r"\?", ".");
-        let glob = pattern
-            .contains(['*', '?'])
-            .then(|| regex_lite::Regex::new(&format!("(^|/){glob}$")).ok());
-        let last = glob.flatten().map_or(Self::Text(pattern), Self::Glob);
         let without_extension = pattern.strip_suffix(".in").unwrap_or(pattern);
         let folder = format!("{}/", pattern.trim_end_matches('/'));
         let mut readings = vec![
             Self::Case(pattern),
             Self::Case(without_extension),
             Self::Folder(folder),
-            last,
         ];
+        readings.extend(glob(pattern).map(Self::Glob));
+        readings.push(Self::Text(pattern));
         readings.extend(Path::new(pattern).canonicalize().map(Self::Path));
         readings
     }
@@ -49,6 +43,24 @@ impl<'a> Reading<'a> {
             Self::Text(text) => name.contains(text),
         }
     }
+}
+
+/// Matches a whole name, or what follows a `/`. `None` if the pattern is no glob.
+fn glob(pattern: &str) -> Option<regex_lite::Regex> {
+    let mut regex = regex_lite::escape(pattern);
+    let signs = [
+        (r"\*", ".*"),
+        (r"\?", "."),
+        (r"\[!", "[^"),
+        (r"\[", "["),
+        (r"\]", "]"),
+        (r"\-", "-"),
+    ];
+    for (sign, meaning) in signs {
+        regex = regex.replace(sign, meaning);
+    }
+    let is_glob = pattern.contains(['*', '?', '[']);
+    is_glob.then(|| regex_lite::Regex::new(&format!("(^|/){regex}$")).ok())?
 }
 
 /// Keeps the cases that any pattern selects. A pattern that selects none is a mistake.

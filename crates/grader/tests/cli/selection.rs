@@ -31,6 +31,8 @@ fn a_filter_takes_its_narrowest_reading() {
         (&["1"][..], "1"),
         (&["1.in"], "1"),
         (&["big"], "big/1 big/2"),
+        (&["big/[2-9]"], "big/2"),
+        (&["big/[!2]"], "big/1"),
         (&["igg"], "bigger/1"),
         (&["big*/1"], "big/1 bigger/1"),
         (&["10", "big/2"], "10 big/2"),
