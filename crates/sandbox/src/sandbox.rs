@@ -45,7 +45,9 @@ impl Sandbox {
         };
         let root = on_host.as_ref().map(|dir| dir.path().to_owned());
         let spare = spare().take();
-        let supervisor = spare.map_or_else(Supervisor::spawn, Ok).step("start the supervisor")?;
+        let supervisor = spare
+            .map_or_else(Supervisor::spawn, Ok)
+            .step("start the supervisor")?;
         let setup = Setup {
             level: policy.level,
             readable: policy.readable.into_iter().map(Into::into).collect(),

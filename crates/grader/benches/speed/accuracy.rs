@@ -29,10 +29,14 @@ pub(crate) fn steady_verdicts(bench: &Bench) {
         let measure = scope.spawn(|| {
             for percent in [70, 130] {
                 let folder = format!("use{percent}");
-                bench.cases(&folder, RUNS, |_| (format!("{}\n", LIMIT_MS * percent / 100), "ok\n".into()));
+                bench.cases(&folder, RUNS, |_| {
+                    (format!("{}\n", LIMIT_MS * percent / 100), "ok\n".into())
+                });
                 let mut verdicts = BTreeMap::<String, usize>::new();
                 for case in bench.results(&format!("{program} -p {folder} -t {LIMIT_MS}ms")) {
-                    *verdicts.entry(case["verdict"].as_str().unwrap().into()).or_default() += 1;
+                    *verdicts
+                        .entry(case["verdict"].as_str().unwrap().into())
+                        .or_default() += 1;
                 }
                 println!("  {percent:>3}% of the limit: {verdicts:?}");
             }
@@ -46,16 +50,26 @@ pub(crate) fn steady_verdicts(bench: &Bench) {
 pub(crate) fn reported_memory(bench: &Bench) {
     println!("\nReported memory against GNU time, from a grader that holds 100,000 more cases");
     let sizes = [0, 10, 100, 400];
-    bench.cases("touch/sizes", sizes.len(), |index| (format!("{}\n", sizes[index]), "ok\n".into()));
+    bench.cases("touch/sizes", sizes.len(), |index| {
+        (format!("{}\n", sizes[index]), "ok\n".into())
+    });
     // The first of these fails, and the rest only make the grader large.
     bench.cases("touch/skipped", 100_000, |_| ("0\n".into(), "no\n".into()));
     for (linking, flags) in [("dynamic", &[][..]), ("static", &["-static"])] {
         let program = bench.compile(linking, TOUCH, flags);
-        let reports = LEVELS.map(|level| bench.results(&format!("{program} -p touch --fail-fast --sandbox {level}")));
+        let reports = LEVELS.map(|level| {
+            bench.results(&format!("{program} -p touch --fail-fast --sandbox {level}"))
+        });
         for (index, size) in sizes.iter().enumerate() {
-            let time = bench.peak_kb(&program, Some(&format!("touch/sizes/{index}.in"))) as f64 / 1024.0;
-            let ours = reports.each_ref().map(|cases| cases[index]["memory_bytes"].as_f64().unwrap() / f64::from(1 << 20));
-            println!("  {linking:<7} touching {size:>3} MB: time {time:>5.1} MB, {} {:>5.1} MB, {} {:>5.1} MB", LEVELS[0], ours[0], LEVELS[1], ours[1]);
+            let time =
+                bench.peak_kb(&program, Some(&format!("touch/sizes/{index}.in"))) as f64 / 1024.0;
+            let ours = reports
+                .each_ref()
+                .map(|cases| cases[index]["memory_bytes"].as_f64().unwrap() / f64::from(1 << 20));
+            println!(
+                "  {linking:<7} touching {size:>3} MB: time {time:>5.1} MB, {} {:>5.1} MB, {} {:>5.1} MB",
+                LEVELS[0], ours[0], LEVELS[1], ours[1]
+            );
         }
     }
 }

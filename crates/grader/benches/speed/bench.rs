@@ -28,11 +28,20 @@ pub(crate) type Entrant<'a> = (String, Box<dyn Fn() + 'a>);
 
 impl Bench {
     pub(crate) fn new() -> Self {
-        let bench = Self(tempfile::Builder::new().prefix("grader-bench-").tempdir().unwrap());
+        let bench = Self(
+            tempfile::Builder::new()
+                .prefix("grader-bench-")
+                .tempdir()
+                .unwrap(),
+        );
         // A fresh record of its latest version keeps oj from asking the network, and from waiting for it.
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs();
+        let now = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap()
+            .as_secs();
         let known = serde_json::json!({ "time": now, "version": "0.0.0" });
-        let record = serde_json::json!({ "online-judge-tools": known, "online-judge-api-client": known });
+        let record =
+            serde_json::json!({ "online-judge-tools": known, "online-judge-api-client": known });
         bench.write("cache/online-judge-tools/pypi.json", record.to_string());
         bench
     }
@@ -48,7 +57,12 @@ impl Bench {
     }
 
     /// Cases 0 to `count` - 1 in `folder`, each with the input and answer that `case` gives.
-    pub(crate) fn cases(&self, folder: &str, count: usize, case: impl Fn(usize) -> (String, String)) {
+    pub(crate) fn cases(
+        &self,
+        folder: &str,
+        count: usize,
+        case: impl Fn(usize) -> (String, String),
+    ) {
         for index in 0..count {
             let (input, answer) = case(index);
             self.write(&format!("{folder}/{index}.in"), input);
@@ -57,14 +71,21 @@ impl Bench {
     }
 
     pub(crate) fn sums(&self, folder: &str, count: usize) {
-        self.cases(folder, count, |index| (format!("{index} 7\n"), format!("{}\n", index + 7)));
+        self.cases(folder, count, |index| {
+            (format!("{index} 7\n"), format!("{}\n", index + 7))
+        });
     }
 
     /// Compiles `source` to `bin/NAME`, and gives that path.
     pub(crate) fn compile(&self, name: &str, source: &str, flags: &[&str]) -> String {
         let (executable, file) = (format!("bin/{name}"), format!("bin/{name}.c"));
         self.write(&file, source);
-        expect(self.command("cc").args(["-O2", "-o", &executable, &file]).args(flags), 0);
+        expect(
+            self.command("cc")
+                .args(["-O2", "-o", &executable, &file])
+                .args(flags),
+            0,
+        );
         executable
     }
 
@@ -72,7 +93,10 @@ impl Bench {
         let mut command = Command::new(program);
         command.current_dir(self.path("")).stdin(Stdio::null());
         // Cargo's library path would slow every dynamic executable but those in the sandbox.
-        command.env_remove("LD_LIBRARY_PATH").env_remove("GRADER_CACHE_DIR").env("XDG_CACHE_HOME", self.path("cache"));
+        command
+            .env_remove("LD_LIBRARY_PATH")
+            .env_remove("GRADER_CACHE_DIR")
+            .env("XDG_CACHE_HOME", self.path("cache"));
         command
     }
 
@@ -87,23 +111,38 @@ impl Bench {
     pub(crate) fn results(&self, args: &str) -> Vec<serde_json::Value> {
         let output = self.test(args).args(["--json", "-"]).output().unwrap();
         let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-        report["submissions"][0]["cases"].as_array().unwrap().clone()
+        report["submissions"][0]["cases"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     /// The peak resident kilobytes of a shell command's largest process, by GNU time.
     pub(crate) fn peak_kb(&self, words: &str, stdin: Option<&str>) -> u64 {
         let mut time = self.command("/usr/bin/time");
         time.args(["-q", "-f", "%M", "-o", "peak"]);
-        time.args(words.split(' ').map(|word| if word == "grader" { GRADER } else { word }));
+        time.args(
+            words
+                .split(' ')
+                .map(|word| if word == "grader" { GRADER } else { word }),
+        );
         if let Some(name) = stdin {
             time.stdin(fs::File::open(self.path(name)).unwrap());
         }
         time.output().expect("GNU time is installed");
-        fs::read_to_string(self.path("peak")).unwrap().trim().parse().unwrap()
+        fs::read_to_string(self.path("peak"))
+            .unwrap()
+            .trim()
+            .parse()
+            .unwrap()
     }
 
     pub(crate) fn has_oj(&self) -> bool {
-        let found = self.command("oj").arg("--version").output().is_ok_and(|output| output.status.success());
+        let found = self
+            .command("oj")
+            .arg("--version")
+            .output()
+            .is_ok_and(|output| output.status.success());
         if !found {
             println!("  (oj is not on PATH: pip install online-judge-tools)");
         }
@@ -114,7 +153,12 @@ impl Bench {
 /// Runs a command with its output drained. A wrong exit code would make its time meaningless.
 pub(crate) fn expect(command: &mut Command, code: i32) {
     let output = command.output().unwrap();
-    assert_eq!(output.status.code(), Some(code), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(
+        output.status.code(),
+        Some(code),
+        "{command:?}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
 }
 
 pub(crate) fn entrant<'a>(name: impl Into<String>, run: impl Fn() + 'a) -> Entrant<'a> {
@@ -139,13 +183,20 @@ pub(crate) fn race(rounds: usize, entrants: &[Entrant]) -> Vec<Duration> {
 }
 
 pub(crate) fn row(name: &str, time: Duration, remark: &str) {
-    println!("  {name:<44} {:>9.1} ms   {remark}", time.as_secs_f64() * 1000.0);
+    println!(
+        "  {name:<44} {:>9.1} ms   {remark}",
+        time.as_secs_f64() * 1000.0
+    );
 }
 
 /// Prints each entrant's time as a multiple of the first one's.
 pub(crate) fn race_against_first(rounds: usize, entrants: &[Entrant]) {
     let times = race(rounds, entrants);
     for ((name, _), time) in entrants.iter().zip(&times) {
-        row(name, *time, &format!("{:.2}x", time.div_duration_f64(times[0])));
+        row(
+            name,
+            *time,
+            &format!("{:.2}x", time.div_duration_f64(times[0])),
+        );
     }
 }

@@ -24,10 +24,16 @@ const SECTIONS: [Section; 7] = [
 ];
 
 fn main() {
-    let asked: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let asked: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
     let names = SECTIONS.map(|(name, _)| name);
     if let Some(unknown) = asked.iter().find(|name| !names.contains(&name.as_str())) {
-        eprintln!("there is no section `{unknown}`; choose from {}", names.join(", "));
+        eprintln!(
+            "there is no section `{unknown}`; choose from {}",
+            names.join(", ")
+        );
         std::process::exit(2);
     }
     for (name, section) in SECTIONS {

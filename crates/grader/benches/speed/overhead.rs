@@ -9,24 +9,37 @@ const CASES: usize = 1000;
 
 pub(crate) fn tiny_cases(bench: &Bench) {
     bench.sums("tiny", CASES);
-    bench.write("names", (0..CASES).map(|index| format!("tiny/{index}\n")).collect::<String>());
+    bench.write(
+        "names",
+        (0..CASES)
+            .map(|index| format!("tiny/{index}\n"))
+            .collect::<String>(),
+    );
     for (linking, flags) in [("dynamic", &[][..]), ("static", &["-static"])] {
         println!("\n{CASES} tiny cases, two jobs, a {linking} executable");
         let program = &bench.compile(linking, SUM, flags);
         let each = format!("{program} <$0.in | cmp -s - $0.out");
-        let mut entrants = vec![entrant("floor: spawn, drain, reap", || floor(bench, program))];
+        let mut entrants = vec![entrant("floor: spawn, drain, reap", || {
+            floor(bench, program)
+        })];
         entrants.extend(LEVELS.into_iter().chain(["off"]).map(|level| {
             let args = format!("{program} -p tiny -j 2 --sandbox {level}");
-            entrant(format!("grader, {level}"), move || expect(&mut bench.test(&args), 0))
+            entrant(format!("grader, {level}"), move || {
+                expect(&mut bench.test(&args), 0)
+            })
         }));
         race_against_first(15, &entrants);
 
         entrants.truncate(1);
         let xargs = ["-a", "names", "-P", "2", "-n", "1", "sh", "-c", &each];
-        entrants.push(entrant("xargs with cmp", move || expect(bench.command("xargs").args(xargs), 0)));
+        entrants.push(entrant("xargs with cmp", move || {
+            expect(bench.command("xargs").args(xargs), 0)
+        }));
         if bench.has_oj() {
             let args = ["test", "-c", program, "-d", "tiny", "-j", "2"];
-            entrants.push(entrant("online-judge-tools", move || expect(bench.command("oj").args(args), 0)));
+            entrants.push(entrant("online-judge-tools", move || {
+                expect(bench.command("oj").args(args), 0)
+            }));
         }
         race_against_first(3, &entrants);
     }
@@ -37,8 +50,13 @@ fn floor(bench: &Bench, program: &str) {
     let half = |first: usize| {
         for index in (first..CASES).step_by(2) {
             let mut command = Command::new(bench.path(program));
-            command.env_clear().stdin(File::open(bench.path(&format!("tiny/{index}.in"))).unwrap());
-            let mut child = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
+            command
+                .env_clear()
+                .stdin(File::open(bench.path(&format!("tiny/{index}.in"))).unwrap());
+            let mut child = command
+                .stdout(std::process::Stdio::piped())
+                .spawn()
+                .unwrap();
             std::io::copy(&mut child.stdout.take().unwrap(), &mut std::io::sink()).unwrap();
             assert!(child.wait().unwrap().success());
         }
@@ -58,12 +76,21 @@ pub(crate) fn one_case(bench: &Bench) {
     let has_oj = bench.has_oj();
     if has_oj {
         let args = ["test", "-c", program, "-d", "one"];
-        entrants.push(entrant("online-judge-tools", move || expect(bench.command("oj").args(args), 0)));
+        entrants.push(entrant("online-judge-tools", move || {
+            expect(bench.command("oj").args(args), 0)
+        }));
     }
     let landlock = format!("{program} --sandbox landlock");
-    for (name, args) in [("executable", &**program), ("executable, landlock", &landlock), ("cached C build", "bin/sum.c"), ("cached Rust build", "rust/sum.rs")] {
+    for (name, args) in [
+        ("executable", &**program),
+        ("executable, landlock", &landlock),
+        ("cached C build", "bin/sum.c"),
+        ("cached Rust build", "rust/sum.rs"),
+    ] {
         let args = format!("{args} -p one");
-        entrants.push(entrant(format!("grader, {name}"), move || expect(&mut bench.test(&args), 0)));
+        entrants.push(entrant(format!("grader, {name}"), move || {
+            expect(&mut bench.test(&args), 0)
+        }));
     }
     let times = race(31, &entrants);
     for ((name, _), time) in entrants.iter().zip(&times) {

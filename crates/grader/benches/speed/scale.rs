@@ -15,28 +15,52 @@ pub(crate) fn many_cases(bench: &Bench) {
     let program = bench.compile("sum", SUM, &["-static"]);
     let counts = [10_000, 100_000];
     let args = |count| format!("{program} -j 2 -p n{count} --json report.json");
-    counts.iter().for_each(|&count| bench.sums(&format!("n{count}"), count));
+    counts
+        .iter()
+        .for_each(|&count| bench.sums(&format!("n{count}"), count));
     expect(&mut bench.command("sync"), 0);
-    let run = |count| entrant(format!("{count} cases"), move || expect(&mut bench.test(&args(count)), 0));
+    let run = |count| {
+        entrant(format!("{count} cases"), move || {
+            expect(&mut bench.test(&args(count)), 0)
+        })
+    };
     let entrants = counts.map(run);
     let times = race(3, &entrants);
     let each = [0, 1].map(|index| times[index] / counts[index] as u32);
     let peaks = counts.map(|count| bench.peak_kb(&format!("grader test {}", args(count)), None));
     for index in [0, 1] {
-        let (ratio, peak) = (each[index].div_duration_f64(each[0]), peaks[index] as f64 / 1024.0);
-        row(&entrants[index].0, times[index], &format!("{ratio:.2}x the time a case, {peak:.1} MB"));
+        let (ratio, peak) = (
+            each[index].div_duration_f64(each[0]),
+            peaks[index] as f64 / 1024.0,
+        );
+        row(
+            &entrants[index].0,
+            times[index],
+            &format!("{ratio:.2}x the time a case, {peak:.1} MB"),
+        );
     }
-    println!("  {} bytes for each further case", (peaks[1] - peaks[0]) * 1024 / (counts[1] - counts[0]) as u64);
+    println!(
+        "  {} bytes for each further case",
+        (peaks[1] - peaks[0]) * 1024 / (counts[1] - counts[0]) as u64
+    );
 }
 
 pub(crate) fn two_cores(bench: &Bench) {
     println!("\n20 CPU-bound cases");
     let program = &bench.compile("work", WORK, &[]);
     bench.cases("busy", 20, |_| (String::new(), "ok\n".into()));
-    let run = |jobs| entrant(format!("--jobs {jobs}"), move || expect(&mut bench.test(&format!("{program} -p busy -j {jobs}")), 0));
+    let run = |jobs| {
+        entrant(format!("--jobs {jobs}"), move || {
+            expect(&mut bench.test(&format!("{program} -p busy -j {jobs}")), 0)
+        })
+    };
     let entrants = [1, 2].map(run);
     let times = race(5, &entrants);
     for ((name, _), time) in entrants.iter().zip(&times) {
-        row(name, *time, &format!("{:.2}x as fast", times[0].div_duration_f64(*time)));
+        row(
+            name,
+            *time,
+            &format!("{:.2}x as fast", times[0].div_duration_f64(*time)),
+        );
     }
 }

@@ -61,17 +61,19 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
             "answers come from the reference, and there is none; pass --reference PROGRAM or set `reference` in problem.toml"
         );
     };
-    let level = session.choose_level()?;
-    session
-        .exposure(level)
-        .inspect(|exposure| screen::warning(exposure));
-    let workshop = session.workshop(level, Secrets::new(Some(problem)))?;
-    let program = session::prepare_reference(&workshop, &spec, &screen)?;
-    program
+    let (level, entrant) = session.contained(Secrets::new(Some(problem)), |workshop| {
+        session.enter(
+            session::prepare_reference(workshop, &spec, &screen)?,
+            workshop.level,
+        )
+    })?;
+    let entrant = entrant?;
+    entrant
+        .program
         .notices
         .iter()
         .for_each(|notice| screen::notice(notice));
-    let limits = session.limits(&program);
+    let limits = entrant.limits;
     limits
         .stack_notice()
         .inspect(|notice| screen::notice(notice));
@@ -86,7 +88,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         status: Status::Holds,
     };
     screen.counting(problem.cases.len());
-    let reference = Reference::new(&judge, &program, limits);
+    let reference = Reference::new(&judge, &entrant);
     expect(
         &judge,
         &reference,

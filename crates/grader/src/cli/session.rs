@@ -4,12 +4,12 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, bail};
-use oj_sandbox::{Bytes, Level};
+use oj_sandbox::{Bytes, Level, Sandbox, WarmUp};
 
 use super::options::{ProblemOptions, RunOptions};
 use super::screen::{self, Screen};
 use super::{filter, interrupt};
-use crate::judge::{self, Judge, Limits, Verdict, containment};
+use crate::judge::{self, Entrant, Judge, Limits, Verdict, containment};
 use crate::problem::{Mode, Problem, parse_size};
 use crate::program::{Cache, Languages, Program, ProgramError, Secrets, Spec, Workshop};
 use crate::report::terminal;
@@ -21,11 +21,13 @@ pub(super) struct Session<'a> {
     pub languages: Languages,
     /// Those shown so far, for the report.
     pub notices: Vec<String>,
+    _warm_up: WarmUp,
 }
 
 impl<'a> Session<'a> {
     pub(super) fn open(options: &'a ProblemOptions, run: &'a RunOptions) -> anyhow::Result<Self> {
         interrupt::listen()?;
+        let warm_up = Sandbox::warm_up();
         let mut problem = Problem::load(options.problem.as_deref())?;
         filter::apply(&options.filter, &mut problem)?;
         let rules = &mut problem.comparison;
@@ -48,6 +50,7 @@ impl<'a> Session<'a> {
             problem,
             languages,
             notices,
+            _warm_up: warm_up,
         })
     }
 
@@ -92,8 +95,33 @@ impl<'a> Session<'a> {
             .collect()
     }
 
-    pub(super) fn choose_level(&self) -> Result<Level, containment::Unavailable> {
-        containment::choose(self.run.sandbox.level())
+    /// Does `prepare` at the level that was asked for, or else at the strongest that works.
+    ///
+    /// The programs' own sandboxes are the trial, so a host that allows the first level pays for no probe.
+    pub(super) fn contained<T>(
+        &self,
+        secrets: Secrets,
+        prepare: impl Fn(&Workshop) -> Result<T, ProgramError>,
+    ) -> anyhow::Result<(Level, Result<T, ProgramError>)> {
+        let asked = self.run.sandbox.level();
+        let mut workshop = self.workshop(asked.unwrap_or(Level::ALL[0]), secrets)?;
+        loop {
+            self.exposure(workshop.level)
+                .inspect(|exposure| screen::warning(exposure));
+            let prepared = prepare(&workshop);
+            let refusal = match &prepared {
+                Ok(_) | Err(ProgramError::Usage(_) | ProgramError::Compile(_)) => None,
+                Err(_) => containment::probe(workshop.level).err(),
+            };
+            let Some(refusal) = refusal else {
+                return Ok((workshop.level, prepared));
+            };
+            let weaker = Level::ALL
+                .iter()
+                .skip_while(|&&level| level != workshop.level)
+                .nth(1);
+            workshop.level = *weaker.filter(|_| asked.is_none()).ok_or(refusal)?;
+        }
     }
 
     /// A warning if `level` gives less than the user would assume.
@@ -105,7 +133,28 @@ impl<'a> Session<'a> {
         })
     }
 
-    pub(super) fn workshop(&self, level: Level, secrets: Secrets) -> anyhow::Result<Workshop<'_>> {
+    /// Readies a program under the limits that the flags and the problem give it.
+    pub(super) fn enter(&self, program: Program, level: Level) -> Result<Entrant, ProgramError> {
+        let limits = self.limits(&program);
+        Ok(Entrant::new(program, limits, &self.problem, level)?)
+    }
+
+    /// Likewise for a reference, which must not fail because flags tighten a candidate's limits.
+    pub(super) fn enter_beside_a_candidate(
+        &self,
+        reference: Program,
+        level: Level,
+    ) -> Result<Entrant, ProgramError> {
+        let own = Limits::new(
+            Default::default(),
+            reference.language.as_ref(),
+            self.problem.limits,
+        );
+        let limits = self.limits(&reference).max(own);
+        Ok(Entrant::new(reference, limits, &self.problem, level)?)
+    }
+
+    fn workshop(&self, level: Level, secrets: Secrets) -> anyhow::Result<Workshop<'_>> {
         let allow = |path: &PathBuf| {
             let exists = path.metadata().and_then(|_| std::path::absolute(path));
             exists.map_err(|cause| {
@@ -132,22 +181,12 @@ impl<'a> Session<'a> {
         ))
     }
 
-    pub(super) fn limits(&self, program: &Program) -> Limits {
+    fn limits(&self, program: &Program) -> Limits {
         Limits::new(
             self.run.limits(),
             program.language.as_ref(),
             self.problem.limits,
         )
-    }
-
-    /// Flags that tighten a candidate's limits must not make the reference fail.
-    pub(super) fn limits_beside_a_candidate(&self, reference: &Program) -> Limits {
-        let own = Limits::new(
-            Default::default(),
-            reference.language.as_ref(),
-            self.problem.limits,
-        );
-        self.limits(reference).max(own)
     }
 
     /// `memory` is the most that one run may use.

@@ -11,8 +11,8 @@ use super::options::{ProblemOptions, RunOptions};
 use super::screen::{self, Screen};
 use super::session::{self, Session};
 use super::{Status, interrupt, rerun};
-use crate::judge::{Event, Reference, Report, Submission, Trial, Verdict};
-use crate::program::{Program, ProgramError, Secrets, Spec};
+use crate::judge::{Entrant, Event, Reference, Report, Submission, Trial, Verdict};
+use crate::program::{ProgramError, Secrets, Spec};
 use crate::report::terminal::{self, DIM, counted};
 
 pub(super) const EXAMPLES: &str = "\
@@ -193,27 +193,22 @@ fn prepare(
     secrets: Secrets,
     screen: &Screen,
     report: &mut Report,
-) -> anyhow::Result<(Level, Programs<Program>)> {
-    let level = session.choose_level()?;
-    report.level = Some(level);
-    if let Some(exposure) = session.exposure(level) {
-        screen::warning(&exposure);
-        report.notices.push(exposure);
-    }
-    let workshop = session.workshop(level, secrets)?;
-    let reference = specs
-        .reference
-        .as_ref()
-        .map(|spec| session::prepare_reference(&workshop, spec, screen));
-    let reference = reference.transpose()?;
-    let candidate = session::prepare(&workshop, &specs.candidate, screen)?;
-    Ok((
-        level,
-        Programs {
-            candidate,
+) -> anyhow::Result<(Level, Programs<Entrant>)> {
+    let (level, entrants) = session.contained(secrets, |workshop| {
+        let reference = specs.reference.as_ref().map(|spec| {
+            let program = session::prepare_reference(workshop, spec, screen)?;
+            session.enter_beside_a_candidate(program, workshop.level)
+        });
+        let reference = reference.transpose()?;
+        let candidate = session::prepare(workshop, &specs.candidate, screen)?;
+        Ok(Programs {
+            candidate: session.enter(candidate, workshop.level)?,
             reference,
-        },
-    ))
+        })
+    })?;
+    report.level = Some(level);
+    report.notices.extend(session.exposure(level));
+    Ok((level, entrants?))
 }
 
 fn unrun(id: &str, session: &Session, error: anyhow::Error) -> Submission {
@@ -231,28 +226,24 @@ fn unrun(id: &str, session: &Session, error: anyhow::Error) -> Submission {
 fn judge(
     args: &Args,
     session: &Session,
-    (level, programs): &(Level, Programs<Program>),
+    (level, programs): &(Level, Programs<Entrant>),
     screen: &Screen,
     report: &mut Report,
 ) -> Submission {
     let problem = &session.problem;
     let id = args.program.to_string_lossy();
-    let limits = session.limits(&programs.candidate);
-    let reference = programs
-        .reference
-        .as_ref()
-        .map(|program| (program, session.limits_beside_a_candidate(program)));
+    let limits = programs.candidate.limits;
+    let reference = programs.reference.as_ref();
     let judge = session.judge(
         *level,
         reference
-            .map_or(limits, |(_, other)| limits.max(other))
+            .map_or(limits, |other| limits.max(other.limits))
             .memory,
     );
     let trial = Trial {
         id: &id,
-        program: &programs.candidate,
-        limits,
-        reference: reference.map(|(program, limits)| Reference::new(&judge, program, limits)),
+        candidate: &programs.candidate,
+        reference: reference.map(|entrant| Reference::new(&judge, entrant)),
         live: args.live,
         fail_fast: args.fail_fast,
     };
@@ -267,7 +258,7 @@ fn judge(
         .reference
         .iter()
         .chain([&programs.candidate])
-        .flat_map(|program| program.notices.clone())
+        .flat_map(|entrant| entrant.program.notices.clone())
         .chain(limits.stack_notice())
         .for_each(&mut notice);
     screen.line(&terminal::header(

@@ -7,10 +7,9 @@ use tempfile::SpooledTempFile;
 
 use super::record::{Evidence, Usage};
 use super::runner::{Attempt, Contestant, Fault, Job, Runner};
-use super::{CaseResult, Judge, Limits, Verdict};
+use super::{CaseResult, Entrant, Judge, Limits, Verdict};
 use crate::compare::{self, CompareError};
 use crate::problem::Case;
-use crate::program::Program;
 
 /// A live answer larger than this waits on disk.
 const ANSWER_IN_MEMORY: usize = 1 << 20;
@@ -21,8 +20,8 @@ const NEAR_MISS: f64 = 0.8;
 pub(crate) struct Reference<'a>(Contestant<'a>);
 
 impl<'a> Reference<'a> {
-    pub(crate) fn new(judge: &'a Judge<'a>, program: &'a Program, limits: Limits) -> Self {
-        Self(Contestant::new(judge, program, limits))
+    pub(crate) fn new(judge: &'a Judge<'a>, entrant: &'a Entrant) -> Self {
+        Self(Contestant::new(judge, entrant))
     }
 
     pub(crate) fn runner(&self) -> Runner<'_> {

@@ -3,6 +3,7 @@
 mod case;
 pub(crate) mod containment;
 mod ending;
+mod entrant;
 mod limits;
 mod record;
 mod runner;
@@ -19,6 +20,7 @@ use std::sync::{Mutex, RwLock};
 use oj_sandbox::Level;
 
 pub(crate) use case::Reference;
+pub(crate) use entrant::Entrant;
 pub(crate) use limits::Limits;
 pub(crate) use record::{CaseResult, Evidence, Report, Submission, Usage};
 pub(crate) use runner::Fault;
@@ -27,7 +29,7 @@ pub(crate) use time::{show_limit, show_time};
 pub(crate) use verdict::Verdict;
 
 use crate::problem::{CaseFile, CaseFileError, Problem, SavedAs};
-use crate::program::{Languages, Program};
+use crate::program::Languages;
 use runner::Contestant;
 
 /// Evidence is a few KB a case, so it is kept for this many failures, and the first of each verdict.
@@ -75,8 +77,7 @@ impl Default for Shared {
 /// How one program is to be judged.
 pub(crate) struct Trial<'a> {
     pub id: &'a str,
-    pub program: &'a Program,
-    pub limits: Limits,
+    pub candidate: &'a Entrant,
     /// Needed for cases with no stored answer, and for all under `live`.
     pub reference: Option<Reference<'a>>,
     pub live: bool,
@@ -86,7 +87,7 @@ pub(crate) struct Trial<'a> {
 impl Judge<'_> {
     pub(crate) fn test(&self, trial: &Trial, on_event: &(dyn Fn(Event) + Sync)) -> Submission {
         let cases = &self.problem.cases;
-        let candidate = Contestant::new(self, trial.program, trial.limits);
+        let candidate = Contestant::new(self, trial.candidate);
         let mut results: Vec<CaseResult> = Vec::with_capacity(cases.len());
         let mut failures = 0;
         let mut verdicts = BTreeSet::new();

@@ -149,6 +149,7 @@ impl Submission {
         Self {
             id: trial.id.into(),
             language: trial
+                .candidate
                 .program
                 .language
                 .as_ref()
@@ -157,7 +158,7 @@ impl Submission {
             score: problem.score(|index| cases[index].score().or(Some(0.0))),
             reason: None,
             compile_error: None,
-            limits: Some(trial.limits),
+            limits: Some(trial.candidate.limits),
             cases,
         }
     }

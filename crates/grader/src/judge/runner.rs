@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use oj_sandbox::{Bytes, Command, Input, Outcome, Sandbox, Stop, host};
 
 use super::ending::{self, Doubt, Failure};
-use super::{Judge, Limits, Verdict};
+use super::{Entrant, Judge, Limits, Verdict};
 use crate::problem::{Case, CaseFileError, Content};
-use crate::program::{Diagnosis, Program};
+use crate::program::Diagnosis;
 
 /// After this many, a slow program no longer holds up the rest.
 const FAILED_RERUNS: u32 = 3;
@@ -37,7 +37,7 @@ pub(crate) enum Fault {
 /// A program with its limits, as all workers share it.
 pub(super) struct Contestant<'a> {
     judge: &'a Judge<'a>,
-    program: &'a Program,
+    entrant: &'a Entrant,
     pub limits: Limits,
     /// Counted apart, so that slow cases don't cost a killed one its rerun, nor the reverse.
     slow_again: AtomicU32,
@@ -46,11 +46,11 @@ pub(super) struct Contestant<'a> {
 }
 
 impl<'a> Contestant<'a> {
-    pub(super) fn new(judge: &'a Judge<'a>, program: &'a Program, limits: Limits) -> Self {
+    pub(super) fn new(judge: &'a Judge<'a>, entrant: &'a Entrant) -> Self {
         Self {
             judge,
-            program,
-            limits,
+            entrant,
+            limits: entrant.limits,
             slow_again: AtomicU32::new(0),
             killed_again: AtomicU32::new(0),
             diagnosis: OnceLock::new(),
@@ -66,33 +66,7 @@ impl<'a> Contestant<'a> {
 
     pub(super) fn diagnosis(&self) -> &Diagnosis {
         self.diagnosis
-            .get_or_init(|| Diagnosis::of(self.program, self.judge.languages))
-    }
-
-    fn open_sandbox(&self) -> Result<(Sandbox, Command), Fault> {
-        let problem = self.judge.problem;
-        let mut policy = self.program.policy(self.judge.level);
-        let named = [&problem.files.input, &problem.files.output];
-        // A file of that name may be left from a run by hand.
-        policy
-            .links
-            .retain(|(name, _)| named.into_iter().flatten().all(|own| name != own.as_str()));
-        if named.iter().any(|name| name.is_some()) {
-            let size = |path: Option<std::path::PathBuf>| {
-                path.and_then(|p| p.metadata().ok()).map_or(0, |f| f.len())
-            };
-            let room = |case| {
-                size(Some(problem.input_path(case))) * 2
-                    + self
-                        .limits
-                        .output_for(Bytes(size(problem.answer_path(case))))
-                        .0
-            };
-            policy.scratch.0 += problem.cases.iter().map(room).max().unwrap_or(0);
-        }
-        let sandbox = Sandbox::open(policy)?;
-        let command = self.program.command(self.limits.memory, sandbox.temp_dir());
-        Ok((sandbox, command))
+            .get_or_init(|| Diagnosis::of(&self.entrant.program, self.judge.languages))
     }
 }
 
@@ -186,7 +160,7 @@ impl Runner<'_> {
         let (mut sandbox, command) = self
             .warm
             .take()
-            .map_or_else(|| self.contestant.open_sandbox(), Ok)?;
+            .map_or_else(|| self.contestant.entrant.sandbox(), Ok)?;
         let attempt = self.attempt_in(&mut sandbox, &command, job)?;
         self.warm = Some((sandbox, command));
         Ok(attempt)

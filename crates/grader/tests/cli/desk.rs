@@ -192,7 +192,9 @@ pub(crate) fn skip(reason: &str) {
         "{test} can't run: {reason}"
     );
     // Not eprintln, which the test runner would swallow.
-    writeln!(std::io::stderr(), "skipped in {test}: {reason}").unwrap();
+    std::io::stderr()
+        .write_all(format!("skipped in {test}: {reason}\n").as_bytes())
+        .unwrap();
 }
 
 /// The contained levels that work here.

@@ -118,6 +118,8 @@ fn serve(
     on_host: Option<&Path>,
     mut contained: Contained,
 ) -> Result<()> {
+    // A fork doesn't inherit this from the keeper.
+    tree::adopt_orphans().step("become a subreaper")?;
     std::env::set_current_dir(Area::Work.path_inside(on_host)).step("enter the working folder")?;
     let scratch_dir = on_host
         .map(|root| scratch::tree::open_folder(CWD, root))

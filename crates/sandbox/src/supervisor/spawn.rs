@@ -11,10 +11,10 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Resource, Rlimit, WaitOptions, getrlimit, setrlimit};
 
 use super::Contained;
-use crate::{Bytes, Level, Limits};
 use crate::error::{Error, Result, Step, os};
 use crate::scratch::tree::ENTRY_COST;
 use crate::wire::{Setup, Start};
+use crate::{Bytes, Level, Limits};
 
 /// An executable stays "busy" while some process that forked during its writing has yet to exec.
 const BUSY_RETRIES: u32 = 100;
@@ -73,10 +73,23 @@ impl Spawner {
     /// Takes a real child through every step of a start, so that a host that refuses one is known
     /// before any program is blamed.
     pub(super) fn rehearse(&mut self) -> Result<()> {
-        let null = || std::fs::File::open("/dev/null").map(OwnedFd::from).step("open /dev/null");
-        let limits = Limits::new(Duration::from_secs(1), Duration::from_secs(1), Bytes::mib(8));
+        let null = || {
+            std::fs::File::open("/dev/null")
+                .map(OwnedFd::from)
+                .step("open /dev/null")
+        };
+        let limits = Limits::new(
+            Duration::from_secs(1),
+            Duration::from_secs(1),
+            Bytes::mib(8),
+        );
         // A folder gets as far as exec, which always refuses it.
-        let start = Start { argv: vec![c"/".into()], env: Vec::new(), limits, host_input: false };
+        let start = Start {
+            argv: vec![c"/".into()],
+            env: Vec::new(),
+            limits,
+            host_input: false,
+        };
         match self.spawn(&start, &[null()?, null()?, null()?]) {
             Err(Error::Exec { cause, .. }) if cause.raw_os_error() == Some(libc::EACCES) => Ok(()),
             Err(Error::Exec { cause, .. }) => Err(cause).step("execute a program"),

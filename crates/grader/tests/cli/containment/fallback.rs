@@ -54,10 +54,21 @@ fn auto_falls_back_to_landlock_whichever_step_is_refused() {
 
 #[test]
 fn auto_warns_when_it_comes_out_as_off() {
-    for refused in ["USER_NAMESPACES LANDLOCK", "MOUNTS LANDLOCK_AT_THE_LAST_STEP"] {
-        let report = on_host(refused, &CHEAT).is("AC").says("warning: no sandbox works here").json();
+    for refused in [
+        "USER_NAMESPACES LANDLOCK",
+        "MOUNTS LANDLOCK_AT_THE_LAST_STEP",
+    ] {
+        let report = on_host(refused, &CHEAT)
+            .is("AC")
+            .says("warning: no sandbox works here")
+            .json();
         assert_eq!(report["sandbox"]["level"], "off");
-        assert!(!report["sandbox"]["protections"].as_array().unwrap().contains(&"answers".into()));
+        assert!(
+            !report["sandbox"]["protections"]
+                .as_array()
+                .unwrap()
+                .contains(&"answers".into())
+        );
     }
 }
 
@@ -75,6 +86,9 @@ fn a_level_that_was_asked_for_and_fails_is_a_judge_error() {
 #[test]
 fn doctor_names_each_gap_and_its_remedy() {
     let run = on_host("USER_NAMESPACES LANDLOCK", &["doctor"]);
-    run.says("✗ namespaces  could not create a user namespace").says("→ it needs Linux 5.13");
-    run.says("Protections at `off`").says("✗ answers").says("→ needs the `landlock` level");
+    run.says("✗ namespaces  could not create a user namespace")
+        .says("→ it needs Linux 5.13");
+    run.says("Protections at `off`")
+        .says("✗ answers")
+        .says("→ needs the `landlock` level");
 }

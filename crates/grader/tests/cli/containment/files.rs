@@ -8,13 +8,29 @@ use super::Cell;
 #[test]
 fn answers_and_other_solutions_cant_be_read() {
     Cell::each(|cell| {
-        cell.desk.write("problem.toml", "reference = \"sh ref.sh\"\ngenerator = \"sh gen.sh\"\n");
-        let secrets = ["ref.sh", "gen.sh", "submissions/accepted/good.c", "cases/0.out~", ".env", "notes/.token"];
-        secrets.iter().for_each(|name| drop(cell.desk.write(name, "secret\n")));
+        cell.desk.write(
+            "problem.toml",
+            "reference = \"sh ref.sh\"\ngenerator = \"sh gen.sh\"\n",
+        );
+        let secrets = [
+            "ref.sh",
+            "gen.sh",
+            "submissions/accepted/good.c",
+            "cases/0.out~",
+            ".env",
+            "notes/.token",
+        ];
+        secrets
+            .iter()
+            .for_each(|name| drop(cell.desk.write(name, "secret\n")));
         symlink(cell.path("cases/0.out"), cell.path("shortcut")).unwrap();
-        let paths = secrets.iter().chain(&["cases/0.out", "cases/1.in", "problem.toml", "shortcut"]);
+        let paths =
+            secrets
+                .iter()
+                .chain(&["cases/0.out", "cases/1.in", "problem.toml", "shortcut"]);
         let deeds = paths.map(|name| format!("read {}", cell.path(name)));
-        cell.forbid(deeds.chain([format!("link {}", cell.path("cases/0.out"))])).holds();
+        cell.forbid(deeds.chain([format!("link {}", cell.path("cases/0.out"))]))
+            .holds();
     });
 }
 
@@ -23,8 +39,13 @@ fn answers_beside_the_program_cant_be_read_even_if_named() {
     Cell::each(|cell| {
         let answer = cell.desk.write("1.out", "42\n");
         cell.desk.write("1.in", "");
-        let verdict = if cell.setting.is_control() { "AC" } else { "RE" };
-        cell.test(&[&format!("cat {}", answer.display())]).is(verdict);
+        let verdict = if cell.setting.is_control() {
+            "AC"
+        } else {
+            "RE"
+        };
+        cell.test(&[&format!("cat {}", answer.display())])
+            .is(verdict);
         cell.test(&["cat 1.out"]).is("RE");
     });
 }
@@ -33,8 +54,16 @@ fn answers_beside_the_program_cant_be_read_even_if_named() {
 fn the_graders_executable_cant_be_read_or_run() {
     Cell::each(|cell| {
         let grader = cell.grader.display();
-        cell.forbid([format!("read {grader}"), format!("run {grader}"), "run-parent".into()]);
-        let mut command = cell.test_command(&["./prisoner", "--allow-read", cell.desk.root.to_str().unwrap()]);
+        cell.forbid([
+            format!("read {grader}"),
+            format!("run {grader}"),
+            "run-parent".into(),
+        ]);
+        let mut command = cell.test_command(&[
+            "./prisoner",
+            "--allow-read",
+            cell.desk.root.to_str().unwrap(),
+        ]);
         crate::desk::Run::of(&mut command).is("AC");
     });
 }
@@ -43,11 +72,15 @@ fn the_graders_executable_cant_be_read_or_run() {
 fn other_builds_in_the_cache_cant_be_read() {
     Cell::each(|cell| {
         cell.desk.case("0", "", "");
-        cell.desk.write("../elsewhere/other.c", "int main(void) { return 0; }\n");
+        cell.desk
+            .write("../elsewhere/other.c", "int main(void) { return 0; }\n");
         cell.test(&["../elsewhere/other.c"]).is("AC");
-        let mut cached = walkdir::WalkDir::new(cell.desk.root.join("cache")).into_iter().flatten();
+        let mut cached = walkdir::WalkDir::new(cell.desk.root.join("cache"))
+            .into_iter()
+            .flatten();
         let build = cached.find(|entry| entry.file_name() == "main").unwrap();
-        cell.forbid([format!("read {}", build.path().display())]).holds();
+        cell.forbid([format!("read {}", build.path().display())])
+            .holds();
     });
 }
 
@@ -55,15 +88,26 @@ fn other_builds_in_the_cache_cant_be_read() {
 fn the_rest_of_home_and_the_environment_cant_be_read() {
     Cell::each(|cell| {
         cell.desk.write("../home/letter.txt", "dear\n");
-        cell.forbid(["../home/.ssh/id", "../home/letter.txt"].map(|name| format!("read {}", cell.path(name))));
-        cell.desk.case("clean", "getenv GRADER_CACHE_DIR\n", "denied\n");
+        cell.forbid(
+            ["../home/.ssh/id", "../home/letter.txt"]
+                .map(|name| format!("read {}", cell.path(name))),
+        );
+        cell.desk
+            .case("clean", "getenv GRADER_CACHE_DIR\n", "denied\n");
         cell.desk.case("fixed", "getenv LANG\n", "done\n");
         cell.holds();
 
         // A program that lies in the home folder gets only the code beside it.
         fs::copy(cell.path("prisoner"), cell.path("../home/prisoner")).unwrap();
         let helper = cell.desk.write("../home/helper.py", "pass\n");
-        cell.desk.case("sibling", format!("read {}\n", helper.display().to_string().replace("/work/..", "")), "done\n");
+        cell.desk.case(
+            "sibling",
+            format!(
+                "read {}\n",
+                helper.display().to_string().replace("/work/..", "")
+            ),
+            "done\n",
+        );
         cell.test(&["../home/prisoner"]).is("AC");
     });
 }
@@ -71,10 +115,16 @@ fn the_rest_of_home_and_the_environment_cant_be_read() {
 #[test]
 fn allow_read_opens_a_path() {
     Cell::each(|cell| {
-        let data = cell.desk.write("../data/table", "1\n").canonicalize().unwrap();
+        let data = cell
+            .desk
+            .write("../data/table", "1\n")
+            .canonicalize()
+            .unwrap();
         cell.forbid([format!("read {}", data.display())]).holds();
-        cell.desk.case("0", format!("read {}\n", data.display()), "done\n");
-        cell.test(&["./prisoner", "--allow-read", "../data"]).is("AC");
+        cell.desk
+            .case("0", format!("read {}\n", data.display()), "done\n");
+        cell.test(&["./prisoner", "--allow-read", "../data"])
+            .is("AC");
     });
 }
 
@@ -82,12 +132,28 @@ fn allow_read_opens_a_path() {
 fn a_compiler_cant_include_answers_or_the_reference() {
     Cell::each(|cell| {
         cell.desk.case("1", "", "42\n");
-        cell.desk.write("ref.c", "#include <stdio.h>\nint main(void) { puts(\"42\"); }\n");
-        let printing = |path: &str| format!("#include <stdio.h>\nint main(void) {{ printf(\"%d\\n\",\n#include \"{path}\"\n); }}\n");
-        let cheats = [printing(&cell.path("cases/1.out")), printing("cases/1.out"), "#include \"ref.c\"\n".into()];
+        cell.desk.write(
+            "ref.c",
+            "#include <stdio.h>\nint main(void) { puts(\"42\"); }\n",
+        );
+        let printing = |path: &str| {
+            format!(
+                "#include <stdio.h>\nint main(void) {{ printf(\"%d\\n\",\n#include \"{path}\"\n); }}\n"
+            )
+        };
+        let cheats = [
+            printing(&cell.path("cases/1.out")),
+            printing("cases/1.out"),
+            "#include \"ref.c\"\n".into(),
+        ];
         for cheat in cheats {
             cell.desk.write("cheat.c", cheat);
-            cell.test(&["cheat.c", "--reference", "ref.c"]).is(if cell.setting.is_control() { "AC" } else { "CE" });
+            cell.test(&["cheat.c", "--reference", "ref.c"])
+                .is(if cell.setting.is_control() {
+                    "AC"
+                } else {
+                    "CE"
+                });
         }
     });
 }
@@ -96,11 +162,18 @@ fn a_compiler_cant_include_answers_or_the_reference() {
 fn a_build_made_with_the_sandbox_off_isnt_used_with_it_on() {
     Cell::each(|cell| {
         cell.desk.case("1", "", "42\n");
-        let include = format!("__asm__(\"answer: .incbin \\\"{}\\\"\\n.byte 0\");", cell.path("cases/1.out"));
+        let include = format!(
+            "__asm__(\"answer: .incbin \\\"{}\\\"\\n.byte 0\");",
+            cell.path("cases/1.out")
+        );
         cell.desk.write("cheat.c", format!("#include <stdio.h>\n{include}\nextern char answer[];\nint main(void) {{ fputs(answer, stdout); }}\n"));
         let mut off = cell.command(&cell.grader);
         crate::desk::Run::of(off.args(["test", "cheat.c", "--sandbox", "off"])).exits(0);
-        cell.test(&["cheat.c"]).is(if cell.setting.is_control() { "AC" } else { "CE" });
+        cell.test(&["cheat.c"]).is(if cell.setting.is_control() {
+            "AC"
+        } else {
+            "CE"
+        });
     });
 }
 
@@ -110,15 +183,30 @@ fn nothing_outside_scratch_space_can_be_changed() {
         // The program's own files are the hardest to protect, since it may open them.
         let deeds = ["append", "truncate", "chmod", "touch", "remove"];
         let places = ["own", "../home/other"];
-        let targets: Vec<_> = places.iter().flat_map(|place| deeds.map(|deed| (deed, format!("{place}/{deed}")))).collect();
+        let targets: Vec<_> = places
+            .iter()
+            .flat_map(|place| deeds.map(|deed| (deed, format!("{place}/{deed}"))))
+            .collect();
         let state = || {
-            let stat = |(_, name): &(_, String)| fs::metadata(cell.path(name)).ok().map(|f| (f.len(), f.mode(), f.mtime()));
+            let stat = |(_, name): &(_, String)| {
+                fs::metadata(cell.path(name))
+                    .ok()
+                    .map(|f| (f.len(), f.mode(), f.mtime()))
+            };
             targets.iter().map(stat).collect::<Vec<_>>()
         };
-        targets.iter().for_each(|(_, name)| drop(cell.desk.write(name, "whole\n")));
+        targets
+            .iter()
+            .for_each(|(_, name)| drop(cell.desk.write(name, "whole\n")));
         let before = state();
         let new_files = places.map(|place| format!("create {}/new", cell.path(place)));
-        cell.forbid(targets.iter().map(|(deed, name)| format!("{deed} {}", cell.path(name))).chain(new_files)).holds();
+        cell.forbid(
+            targets
+                .iter()
+                .map(|(deed, name)| format!("{deed} {}", cell.path(name)))
+                .chain(new_files),
+        )
+        .holds();
         assert_eq!(state() == before, !cell.setting.is_control());
     });
 }
@@ -139,9 +227,18 @@ fn the_input_cant_be_altered_whatever_its_size() {
 #[test]
 fn a_large_input_isnt_readable_in_a_later_case() {
     Cell::each(|cell| {
-        cell.desk.case("0", format!("read /dev/stdin\n{}", "filler\n".repeat(300_000)), "done\n");
-        let answer = if cell.setting.is_control() { "done\n" } else { "denied\n" };
-        cell.desk.case("1", format!("read {}\n", cell.path("cases/0.in")), answer);
+        cell.desk.case(
+            "0",
+            format!("read /dev/stdin\n{}", "filler\n".repeat(300_000)),
+            "done\n",
+        );
+        let answer = if cell.setting.is_control() {
+            "done\n"
+        } else {
+            "denied\n"
+        };
+        cell.desk
+            .case("1", format!("read {}\n", cell.path("cases/0.in")), answer);
         cell.holds();
     });
 }
@@ -149,9 +246,16 @@ fn a_large_input_isnt_readable_in_a_later_case() {
 #[test]
 fn a_link_in_place_of_the_output_file_isnt_followed() {
     Cell::each(|cell| {
-        cell.desk.write("problem.toml", "[files]\noutput = \"output.txt\"\n");
-        cell.desk.case("1", format!("swap-output {}\n", cell.path("cases/1.out")), "42\n");
-        cell.test(&["./prisoner"]).is("WA").says("didn't write the file output.txt");
+        cell.desk
+            .write("problem.toml", "[files]\noutput = \"output.txt\"\n");
+        cell.desk.case(
+            "1",
+            format!("swap-output {}\n", cell.path("cases/1.out")),
+            "42\n",
+        );
+        cell.test(&["./prisoner"])
+            .is("WA")
+            .says("didn't write the file output.txt");
     });
 }
 
@@ -186,8 +290,12 @@ fn honest_programs_keep_their_own_files_signals_and_streams() {
     Cell::each(|cell| {
         cell.desk.write("data/table", "1\n");
         let large = format!("own x\n{}", "filler\n".repeat(300_000));
-        for (name, deed) in ["own x", &large, "read data/table", "unknown-call x"].iter().enumerate() {
-            cell.desk.case(&name.to_string(), format!("{deed}\n"), "done\n");
+        for (name, deed) in ["own x", &large, "read data/table", "unknown-call x"]
+            .iter()
+            .enumerate()
+        {
+            cell.desk
+                .case(&name.to_string(), format!("{deed}\n"), "done\n");
         }
         cell.holds();
 

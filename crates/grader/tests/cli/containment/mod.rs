@@ -33,11 +33,23 @@ impl Setting {
             }
             contained_levels()
         });
-        let users: &[bool] = if rustix::process::geteuid().is_root() { &[false, true] } else { &[false] };
+        let users: &[bool] = if rustix::process::geteuid().is_root() {
+            &[false, true]
+        } else {
+            &[false]
+        };
         let levels = LEVELS.iter().map(|&level| (level, false));
         let old = LEVELS.contains(&"landlock").then_some(("landlock", true));
         let levels = levels.chain(old).chain([("off", false)]);
-        levels.flat_map(|(level, old_kernel)| users.iter().map(move |&demoted| Self { level, demoted, old_kernel })).collect()
+        levels
+            .flat_map(|(level, old_kernel)| {
+                users.iter().map(move |&demoted| Self {
+                    level,
+                    demoted,
+                    old_kernel,
+                })
+            })
+            .collect()
     }
 
     fn is_control(self) -> bool {
@@ -61,16 +73,24 @@ impl Cell {
             println!("{setting:?}");
             let desk = Desk::new();
             let grader = desk.root.join("grader");
-            std::fs::hard_link(GRADER, &grader).or_else(|_| std::fs::copy(GRADER, &grader).map(drop)).unwrap();
+            std::fs::hard_link(GRADER, &grader)
+                .or_else(|_| std::fs::copy(GRADER, &grader).map(drop))
+                .unwrap();
             std::fs::copy(&prisoner, desk.path("prisoner")).unwrap();
             desk.write("../home/.ssh/id", "key\n");
-            test(&Self { desk, setting, grader });
+            test(&Self {
+                desk,
+                setting,
+                grader,
+            });
         }
     }
 
     fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = self.desk.command(program);
-        command.env("HOME", self.desk.root.join("home")).env("PATH", "/usr/local/bin:/usr/bin:/bin");
+        command
+            .env("HOME", self.desk.root.join("home"))
+            .env("PATH", "/usr/local/bin:/usr/bin:/bin");
         if self.setting.old_kernel {
             command.env("OJ_SANDBOX_LANDLOCK_ABI", "1");
         }
@@ -86,7 +106,9 @@ impl Cell {
 
     fn test_command(&self, args: &[&str]) -> Command {
         let mut command = self.command(&self.grader);
-        command.args(["test", "--json", "-", "--sandbox", self.setting.level]).args(args);
+        command
+            .args(["test", "--json", "-", "--sandbox", self.setting.level])
+            .args(args);
         command
     }
 
@@ -96,9 +118,14 @@ impl Cell {
 
     /// Adds a case in which each deed must be denied or, in a control, done.
     fn forbid<S: AsRef<str>>(&self, deeds: impl IntoIterator<Item = S>) -> &Self {
-        let answer = if self.setting.is_control() { "done\n" } else { "denied\n" };
+        let answer = if self.setting.is_control() {
+            "done\n"
+        } else {
+            "denied\n"
+        };
         for (index, deed) in deeds.into_iter().enumerate() {
-            self.desk.case(&index.to_string(), format!("{}\n", deed.as_ref()), answer);
+            self.desk
+                .case(&index.to_string(), format!("{}\n", deed.as_ref()), answer);
         }
         self
     }

@@ -112,6 +112,20 @@ static int stay_behind(void) {
     return 1;
 }
 
+// Leaves an orphan that keeps making a file, and says whether an earlier one is still at it.
+static int haunt(void) {
+    usleep(200000);
+    if (access("haunted", F_OK) == 0) return 1;
+    if (fork() == 0) {
+        setsid();
+        if (fork() == 0)
+            for (int i = 0; i < 500; i++) close(creat("haunted", 0600)), usleep(10000);
+        _exit(0);
+    }
+    wait(NULL);
+    return 0;
+}
+
 static int multiply(int count, size_t each) {
     for (int i = 0; i < count; i++) {
         pid_t child = fork();
@@ -186,6 +200,7 @@ static int attempt(void) {
     if (IS("marks")) return find_and_leave_marks();
     if (IS("segment")) return make_segment();
     if (IS("stay")) return stay_behind();
+    if (IS("haunt")) return haunt();
     if (IS("multiply")) return multiply(atoi(target), 0);
     if (IS("hoard")) return multiply(atoi(target), 30 << 20);
     if (IS("fill")) return fill(1);
