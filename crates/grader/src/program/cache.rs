@@ -21,6 +21,8 @@ use super::ProgramError;
 const LAYOUT: &str = "v1";
 const MANIFEST: &str = "build.json";
 const FILES: &str = "files";
+/// What an entry's folders take on disk. A checked script leaves little else.
+const ENTRY_OVERHEAD: u64 = 12 << 10;
 /// Unfinished work this old belongs to a grader that was killed. Tool records go at the same age.
 const STALE: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -217,7 +219,7 @@ impl Cache {
                 }
                 continue;
             }
-            total += size_of_tree(&path);
+            total += ENTRY_OVERHEAD + size_of_tree(&path);
             if total > self.capacity.0
                 && let Ok(lock) = File::open(&path)
                 && lock.try_lock().is_ok()
@@ -284,7 +286,7 @@ mod tests {
     #[test]
     fn evicts_the_least_recently_used_but_never_one_in_use() {
         let place = tempfile::tempdir().unwrap();
-        let cache = Cache::open(Some(place.path()), Bytes(2500)).unwrap();
+        let cache = Cache::open(Some(place.path()), Bytes(2 * ENTRY_OVERHEAD + 2500)).unwrap();
         let held = add(&cache, "held");
         for name in ["old", "newer", "newest"] {
             add(&cache, name);

@@ -7,9 +7,12 @@ mod arguments;
 mod build;
 mod cache;
 mod diagnosis;
+mod draft;
 mod error;
+mod habits;
 mod language;
 mod spec;
+mod table;
 mod template;
 mod toolchain;
 mod view;
@@ -24,8 +27,9 @@ use oj_sandbox::{Bytes, Command, Level, Policy};
 pub(crate) use cache::Cache;
 pub(crate) use diagnosis::Diagnosis;
 pub(crate) use error::{CompileError, ProgramError};
-pub(crate) use language::{Language, Languages};
+pub(crate) use language::Language;
 pub(crate) use spec::Spec;
+pub(crate) use table::Languages;
 pub(crate) use view::Secrets;
 pub(crate) use workshop::Workshop;
 
@@ -42,7 +46,7 @@ pub(crate) struct Program {
     /// The files in which to look for clues to a failure.
     sources: Vec<PathBuf>,
     /// Keeps its build in the cache.
-    _build: Option<cache::Entry>,
+    build: Option<cache::Entry>,
 }
 
 impl Program {

@@ -103,6 +103,9 @@ impl Toolchain {
         let real = executable.canonicalize().ok();
         let own = prefix(&executable);
         let base = own.as_deref().and_then(base_of_virtual_environment);
+        // Conda's launchers count on its having been activated.
+        let conda = own.as_ref().filter(|own| own.join("conda-meta").is_dir());
+        let conda = conda.and_then(|own| Some(("CONDA_PREFIX".into(), own.to_str()?.into())));
         places.extend(
             [own, real.as_deref().and_then(prefix), base]
                 .into_iter()
@@ -113,7 +116,7 @@ impl Toolchain {
         Self {
             stamp: stamp(&executable),
             executable,
-            env: Vec::new(),
+            env: conda.into_iter().collect(),
             places,
         }
     }
@@ -144,9 +147,9 @@ impl Toolchain {
             places.iter().map(Into::into).collect(),
         );
         let settings = settings.iter().filter_map(|line| line.split_once('='));
-        toolchain.env = settings
-            .map(|(name, value)| (name.into(), value.into()))
-            .collect();
+        toolchain
+            .env
+            .extend(settings.map(|(name, value)| (name.into(), value.into())));
         cache.remember(&key, &toolchain);
         Ok(toolchain)
     }

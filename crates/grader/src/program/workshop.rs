@@ -1,20 +1,16 @@
 //! Turns specs into programs.
 
-use std::collections::BTreeMap;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use oj_sandbox::Level;
 
 use super::build::{self, Built};
-use super::language::pattern;
+use super::draft::{Draft, small_file};
 use super::spec::Head;
 use super::template::{self, Word};
-use super::toolchain::Toolchain;
-use super::view::{SYSTEM_PATH, View};
-use super::{
-    Cache, Invocation, Language, Languages, Program, ProgramError, Secrets, Spec, arguments,
-};
+use super::view::View;
+use super::{Cache, Language, Languages, Program, ProgramError, Secrets, Spec, arguments};
 
 /// All that programs are prepared with.
 pub(crate) struct Workshop<'a> {
@@ -27,16 +23,6 @@ pub(crate) struct Workshop<'a> {
     pub(super) interrupted: fn() -> bool,
     /// What every program may read.
     shared: View,
-}
-
-/// An invocation in the making.
-pub(super) struct Draft<'a> {
-    workshop: &'a Workshop<'a>,
-    pub view: View,
-    env: BTreeMap<OsString, Word>,
-    search_path: Vec<PathBuf>,
-    /// Identifies each tool that it uses.
-    pub stamps: Vec<String>,
 }
 
 impl<'a> Workshop<'a> {
@@ -143,7 +129,7 @@ impl<'a> Workshop<'a> {
             notices,
             invocation,
             sources,
-            _build: entry,
+            build: entry,
         })
     }
 
@@ -164,7 +150,7 @@ impl<'a> Workshop<'a> {
             notices: Vec::new(),
             invocation,
             sources,
-            _build: built.entry,
+            build: built.entry,
         }))
     }
 
@@ -174,7 +160,7 @@ impl<'a> Workshop<'a> {
         let name = command.first().cloned().unwrap_or_default();
         Ok(self
             .draft()
-            .use_tool(&name, language.customised_in.is_none())?[0]
+            .use_tool(&name, language.build_written_in.is_none())?[0]
             .text()
             .into())
     }
@@ -186,150 +172,6 @@ impl<'a> Workshop<'a> {
     }
 
     pub(super) fn draft(&self) -> Draft<'_> {
-        let view = self.shared.clone();
-        let mut draft = Draft {
-            workshop: self,
-            view,
-            env: BTreeMap::new(),
-            search_path: Vec::new(),
-            stamps: Vec::new(),
-        };
-        draft.set(&self.languages.env);
-        draft
+        Draft::new(self, self.shared.clone())
     }
-}
-
-impl Draft<'_> {
-    fn set(&mut self, env: &BTreeMap<String, String>) {
-        self.env.extend(
-            env.iter()
-                .map(|(name, value)| (name.into(), Word::Template(value.into()))),
-        );
-    }
-
-    /// Makes a tool available, and gives the words that start it. With `or_like`, another tool of
-    /// its kind will do, such as clang for gcc.
-    pub(super) fn use_tool(
-        &mut self,
-        name: &OsStr,
-        or_like: bool,
-    ) -> Result<Vec<Word>, ProgramError> {
-        let Workshop {
-            languages,
-            cache,
-            secrets,
-            ..
-        } = self.workshop;
-        let known = |name: &OsStr| Some(languages.tool(Path::new(name).file_name()?.to_str()?)?.1);
-        let names = match known(name) {
-            Some(tool) if or_like => tool.names.iter().map(Into::into).collect(),
-            _ => vec![name.to_owned()],
-        };
-        let tool = known(name);
-        let toolchain = Toolchain::find(&names, tool, cache)?;
-        toolchain.show_in(&mut self.view, tool, secrets);
-        self.search_path
-            .extend(toolchain.executable.parent().map(Path::to_owned));
-        self.stamps.push(format!(
-            "{} {}",
-            toolchain.executable.display(),
-            toolchain.stamp
-        ));
-        self.env.extend(
-            toolchain
-                .env
-                .into_iter()
-                .map(|(name, value)| (name.into(), Word::Literal(value.into()))),
-        );
-        let mut words = vec![Word::Literal(toolchain.executable.into())];
-        if let Some(tool) = tool {
-            self.set(&tool.env);
-            words.extend(
-                template::split(&tool.options)
-                    .into_iter()
-                    .map(Word::Template),
-            );
-        }
-        Ok(words)
-    }
-
-    /// Makes available whichever known tools a script or a Makefile mentions.
-    pub(super) fn use_tools_named_in(&mut self, text: &[u8]) {
-        let text = String::from_utf8_lossy(text);
-        let mut names: Vec<_> = pattern(r"[\w+.]+")
-            .find_iter(&text)
-            .map(|word| word.as_str())
-            .collect();
-        names.sort_unstable();
-        names.dedup();
-        for name in names
-            .into_iter()
-            .filter(|name| self.workshop.languages.tool(name).is_some())
-        {
-            // If it is missing and needed, the script will say so.
-            let _ = self.use_tool(name.as_ref(), false);
-        }
-    }
-
-    /// The user's LD_LIBRARY_PATH is gone with the rest of the environment.
-    pub(super) fn use_libraries_beside(&mut self, executable: &Path) {
-        let Some(folder) = executable
-            .parent()
-            .filter(|folder| !super::view::is_system(folder))
-        else {
-            return;
-        };
-        let is_library =
-            |entry: std::fs::DirEntry| build::is_shared_library(entry.file_name().as_ref());
-        if std::fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .any(is_library)
-        {
-            self.env
-                .insert("LD_LIBRARY_PATH".into(), Word::Literal(folder.into()));
-        }
-    }
-
-    /// The first of `words` is the executable's path.
-    pub(super) fn finish(
-        mut self,
-        mut words: Vec<Word>,
-        language: Option<&Language>,
-    ) -> Invocation {
-        // A tool from the system must not push the system ahead of one from elsewhere.
-        self.search_path
-            .retain(|folder| !SYSTEM_PATH.iter().any(|system| folder == *system));
-        self.search_path.extend(SYSTEM_PATH.map(PathBuf::from));
-        if self.workshop.level == Level::Off {
-            self.search_path.extend(std::env::split_paths(
-                &std::env::var_os("PATH").unwrap_or_default(),
-            ));
-        }
-        let folders: Vec<_> = self
-            .search_path
-            .iter()
-            .map(|folder| folder.as_os_str())
-            .collect();
-        self.env
-            .insert("PATH".into(), Word::Literal(folders.join(":".as_ref())));
-        if let Some(language) = language {
-            self.set(&language.env);
-        }
-        let executable = words.remove(0).text().into();
-        Invocation {
-            executable,
-            args: words,
-            env: self.env,
-            view: self.view,
-        }
-    }
-}
-
-fn small_file(path: &Path) -> Option<Vec<u8>> {
-    std::fs::metadata(path)
-        .ok()
-        .filter(|file| file.len() <= 64 * 1024)?;
-    std::fs::read(path).ok()
 }

@@ -1,12 +1,13 @@
-//! Runs a compiler in a sandbox, and decides whose fault a failure is.
+//! Runs a compiler in a sandbox.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use oj_sandbox::{Bytes, Captured, Exit, Input, Level, Limits, Outcome, Sandbox, Signal, Stop};
 
-use super::{OUT, Plan, Sources, products};
+use super::blame::blame;
+use super::{OUT, Plan, Sources, cargo, products};
 use crate::program::cache::Entry;
 use crate::program::language::{Assembly, pattern};
 use crate::program::{CompileError, Invocation, Language, ProgramError, Workshop};
@@ -15,6 +16,8 @@ const TIME: Duration = Duration::from_secs(60);
 const MEMORY: Bytes = Bytes::mib(2048);
 const SCRATCH: Bytes = Bytes::mib(2048);
 const TASKS: u32 = 1024;
+/// The summary when the compiler ended by itself, within its limits.
+pub(super) const REJECTED: &str = "it doesn't compile";
 
 pub(super) fn compile(
     workshop: &Workshop,
@@ -22,12 +25,24 @@ pub(super) fn compile(
     sources: &Sources,
     plan: &Plan,
 ) -> Result<Entry, ProgramError> {
-    let sandbox = plan
-        .invocation
-        .as_ref()
-        .map(|build| run(workshop, language, sources, build));
-    let sandbox = match sandbox.transpose() {
-        Err(ProgramError::Compile(error)) => return Err(blame(workshop, language, sources, error)),
+    let attempt = |sources, plan: &Plan| {
+        let build = plan.invocation.as_ref();
+        build
+            .map(|build| run(workshop, language, sources, build))
+            .transpose()
+    };
+    let alone = sources.entry_alone(language);
+    let sandbox = match attempt(sources, plan) {
+        Err(ProgramError::Compile(error)) => {
+            // The other sources were our guess, and a wrong guess must not cost a CE.
+            let retry = alone.as_ref().filter(|_| error.summary == REJECTED);
+            match retry.map(|alone| attempt(alone, &Plan::new(workshop, language, alone, None)?)) {
+                Some(Err(ProgramError::Compile(_))) | None => {
+                    return Err(blame(workshop, language, sources, error));
+                }
+                Some(other) => other?,
+            }
+        }
         other => other?,
     };
     products::store(
@@ -39,24 +54,8 @@ pub(super) fn compile(
     )
 }
 
-/// Cargo's downloaded packages. Its settings and credentials, next to them, stay hidden.
-pub(super) fn cargo_stores(language: &Language) -> Vec<PathBuf> {
-    if language.assembly != Assembly::Cargo {
-        return Vec::new();
-    }
-    let home = std::env::var_os("CARGO_HOME").map(PathBuf::from);
-    let home = home
-        .or_else(|| Some(std::env::home_dir()?.join(".cargo")))
-        .unwrap_or_default();
-    let stores = ["registry", "git"].map(|store| home.join(store));
-    stores
-        .into_iter()
-        .filter(|store| store.is_absolute() && store.exists())
-        .collect()
-}
-
 /// Gives the sandbox, with the products in it.
-fn run(
+pub(super) fn run(
     workshop: &Workshop,
     language: &Language,
     sources: &Sources,
@@ -72,12 +71,7 @@ fn run(
         &Path::new(OUT).join(products::PLACEHOLDER),
         &mut std::io::empty(),
     )?;
-    for store in cargo_stores(language) {
-        sandbox.link(
-            &Path::new(".cargo-home").join(store.file_name().unwrap_or_default()),
-            &store,
-        )?;
-    }
+    cargo::furnish_home(&mut sandbox, language)?;
 
     let time = language.build_time.unwrap_or(TIME);
     let limits = Limits::new(time, time * 3, language.build_memory.unwrap_or(MEMORY));
@@ -94,6 +88,18 @@ fn run(
         return Ok(sandbox);
     };
     let log = [outcome.stderr.head(), stdout.head()].concat();
+    // The shell's codes for a command that is missing or can't be run.
+    if matches!(outcome.exit, Exit::Code(126 | 127)) && language.build_written_in.is_some() {
+        return Err(ProgramError::Toolchain(format!(
+            "`build` under [languages.{}] in problem.toml can't start a command ({}); install it, \
+             or open it with --allow-read",
+            language.name,
+            String::from_utf8_lossy(&log)
+                .lines()
+                .last()
+                .unwrap_or_default()
+        )));
+    }
     let hint = hint(&log, language, workshop.level);
     let log_total = outcome.stderr.total() + stdout.total();
     Err(ProgramError::Compile(CompileError {
@@ -113,11 +119,13 @@ fn failure(outcome: &Outcome, limits: Limits) -> Result<Option<String>, ProgramE
     Ok(Some(match (outcome.stop, outcome.exit) {
         (None, Exit::Code(0)) => return Ok(None),
         (Some(Stop::Cancelled), _) => return Err(ProgramError::Interrupted),
-        (Some(Stop::Starved), _) => return host("ran out of time while waiting for a core"),
+        (Some(Stop::Starved | Stop::Delayed), _) => {
+            return host("ran out of time while waiting for a core");
+        }
         (None, Exit::Signal(Signal::KILL)) => return host("was killed from outside"),
-        (None, Exit::Code(_)) => "it doesn't compile".into(),
+        (None, Exit::Code(_)) => REJECTED.into(),
         (None, Exit::Signal(signal)) => format!("the compiler crashed with {signal}"),
-        (Some(Stop::Cpu | Stop::Wall | Stop::Delayed), _) => {
+        (Some(Stop::Cpu | Stop::Wall), _) => {
             format!(
                 "compiling took more than {}",
                 humantime::format_duration(limits.cpu)
@@ -131,62 +139,16 @@ fn failure(outcome: &Outcome, limits: Limits) -> Result<Option<String>, ProgramE
 
 fn hint(log: &[u8], language: &Language, level: Level) -> Option<String> {
     let log = String::from_utf8_lossy(log);
+    if language.assembly == Assembly::Cargo
+        && pattern("workspace root|failed to load manifest|failed to read `").is_match(&log)
+    {
+        return Some("a package is built apart from its workspace and its neighbours; build it yourself and name the executable".into());
+    }
     if language.assembly == Assembly::Cargo && log.contains("offline") {
         return Some("builds have no network; run `cargo fetch` in the package first".into());
-    }
-    if language.assembly == Assembly::Cargo && log.contains("workspace root") {
-        return Some("a package is built apart from its workspace; build it yourself and name the executable".into());
     }
     let missing = pattern("No such file|Permission denied|file not found").is_match(&log);
     (missing && level != Level::Off).then(|| {
         "the compiler sees only the program's own files; --allow-read PATH opens others".into()
     })
-}
-
-/// A compile error stands only if the same toolchain can build a program that we know to be good.
-fn blame(
-    workshop: &Workshop,
-    language: &Language,
-    sources: &Sources,
-    error: CompileError,
-) -> ProgramError {
-    let broken = |log: &[u8]| {
-        let log = String::from_utf8_lossy(log);
-        let said = log
-            .lines()
-            .find(|line| !line.trim().is_empty())
-            .unwrap_or(&error.summary);
-        let remedy = match language.customised_in {
-            Some(_) => format!(
-                "check `build` under [languages.{}] in problem.toml",
-                language.name
-            ),
-            None => "repair or reinstall it".into(),
-        };
-        let title = &language.title;
-        ProgramError::Toolchain(format!(
-            "the {title} toolchain can't build even a hello program ({said}); {remedy}"
-        ))
-    };
-    if sources.is_hello {
-        return broken(&error.log);
-    }
-    let Some(hello) = Sources::hello(language) else {
-        return ProgramError::Compile(error);
-    };
-    let build_hello = || match Plan::new(workshop, language, &hello, None)?.invocation {
-        Some(build) => run(workshop, language, &hello, &build).map(drop),
-        None => Ok(()),
-    };
-    match build_hello() {
-        // A problem's own command may need more of a program, such as a certain function.
-        Err(ProgramError::Compile(other))
-            if language.customised_in.is_some() && other.log != error.log =>
-        {
-            ProgramError::Compile(error)
-        }
-        Err(ProgramError::Compile(other)) => broken(&other.log),
-        Err(other) => other,
-        Ok(()) => ProgramError::Compile(error),
-    }
 }

@@ -6,7 +6,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{EUC_KR, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 /// Borrows if at most a byte-order mark had to go.
-pub(super) fn to_utf8(bytes: &[u8]) -> Cow<'_, str> {
+pub(in crate::program) fn to_utf8(bytes: &[u8]) -> Cow<'_, str> {
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
     encoding.decode_without_bom_handling(&bytes[mark..]).0
 }
@@ -24,7 +24,7 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
     match (zeros(0) * 4 > bytes.len(), zeros(1) * 4 > bytes.len()) {
         (false, true) => return UTF_16LE,
         (true, false) => return UTF_16BE,
-        _ if str::from_utf8(bytes).is_ok() => return UTF_8,
+        _ if is_mostly_utf8(bytes) => return UTF_8,
         _ => {}
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
@@ -36,6 +36,20 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
     } else {
         guess
     }
+}
+
+/// A stray byte in a comment must not garble every literal.
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    let (mut sound, mut stray) = (0, 0);
+    for chunk in bytes.utf8_chunks() {
+        sound += chunk
+            .valid()
+            .bytes()
+            .filter(|byte| !byte.is_ascii())
+            .count();
+        stray += chunk.invalid().len();
+    }
+    stray * 6 <= sound
 }
 
 fn is_everyday_korean(bytes: &[u8]) -> bool {
@@ -58,6 +72,17 @@ mod tests {
     fn legacy_encodings_are_told_apart_even_in_short_texts() {
         let korean = [
             "답",
+            "성공",
+            "실패",
+            "불가능",
+            "예",
+            "아니오",
+            "입력",
+            "정답",
+            "없음",
+            "결과",
+            "구슬",
+            "출력",
             "빨강",
             "구슬 탈출",
             "안녕",
@@ -67,6 +92,7 @@ mod tests {
         let others = [
             (SHIFT_JIS, "ビー玉を動かす 表"),
             (GBK, "红色的珠子先移动"),
+            (GBK, "你好"),
             (WINDOWS_1251, "Красный шарик"),
             (WINDOWS_1252, "déjà vu, Größe"),
         ];

@@ -2,36 +2,52 @@
 
 use std::path::{Path, PathBuf};
 
-use super::encoding;
+use super::{encoding, references};
 use crate::program::language::pattern;
 use crate::program::{Language, Languages, ProgramError};
 
 /// The names that people give an entry point, the likeliest first.
-const USUAL_NAMES: [&str; 7] = ["main", "__main__", "solution", "sol", "index", "app", "a"];
+const USUAL_NAMES: [&str; 7] = [
+    "main", "__main__", "solution", "sol", "index", "app", "a.out",
+];
+
+/// Tests and tools that people keep beside a solution, by folder or by file name.
+const AUXILIARY: &str = r"(?:^|/)(?i:tests?|__tests__)/|(?:^|/)(?:(?i:tests?|gen|generator|brute|stress|checker|validator|setup|conftest)(?:[-_]\w+)?|[^/]*(?:[-_.](?:test|spec)|Tests?))\.\w+$";
+const READS_INPUT: &str = r"\binput\b|stdin|\bopen\(0|readFileSync|readline";
 
 /// The only candidate, or else the one with a `declared` name or a usual one.
 pub(super) fn preferred<'a>(candidates: &'a [PathBuf], declared: &[String]) -> Option<&'a PathBuf> {
-    if let [only] = candidates {
-        return Some(only);
+    match candidates {
+        [only] => Some(only),
+        _ => by_name(candidates, declared),
     }
-    declared
-        .iter()
-        .map(String::as_str)
-        .chain(USUAL_NAMES)
-        .find_map(|name| {
-            let called = |path: &&PathBuf| {
-                [path.file_stem(), path.file_name()]
-                    .iter()
-                    .flatten()
-                    .any(|own| own.eq_ignore_ascii_case(name))
-            };
-            let mut called = candidates.iter().filter(called);
-            // `a` beside `b` is one solution among several, and no entry point.
-            let plausible = name != "a" || candidates.iter().any(|path| path.ends_with("a.out"));
-            called
-                .next()
-                .filter(|_| called.next().is_none() && plausible)
+}
+
+fn by_name<'a>(candidates: &'a [PathBuf], declared: &[String]) -> Option<&'a PathBuf> {
+    // old/main.cpp is no better than the marble.cpp above it.
+    let is_outermost = |path: &&PathBuf| {
+        !candidates.iter().any(|other| {
+            other.extension() == path.extension() && other.iter().count() < path.iter().count()
         })
+    };
+    let called = |name: &str| -> Vec<_> {
+        let is_called = |path: &&PathBuf| {
+            [path.file_stem(), path.file_name()]
+                .iter()
+                .flatten()
+                .any(|own| own.eq_ignore_ascii_case(name))
+        };
+        candidates
+            .iter()
+            .filter(is_called)
+            .filter(is_outermost)
+            .collect()
+    };
+    let names = declared.iter().map(String::as_str).chain(USUAL_NAMES);
+    match names.map(called).find(|found| !found.is_empty())?[..] {
+        [only] => Some(only),
+        _ => None,
+    }
 }
 
 pub(super) fn list(paths: &[PathBuf]) -> String {
@@ -48,12 +64,18 @@ pub(super) fn list(paths: &[PathBuf]) -> String {
 
 /// Whether a source has its language's `main`.
 pub(super) fn is_entry(path: &Path, language: &Language) -> bool {
-    let (Some(entry), Ok(bytes)) = (&language.entry, std::fs::read(path)) else {
+    let Some(entry) = &language.entry else {
         return false;
     };
-    let text = encoding::to_utf8(&bytes);
-    let comments = pattern(r"(?ms)^[ \t]*/\*.*?\*/|^[ \t]*//[^\n]*");
-    pattern(entry).is_match(&comments.replace_all(&text, ""))
+    // A library's self-test is no entry point.
+    let inactive = pattern(
+        r"(?ms)^[ \t]*/\*.*?\*/|^[ \t]*//[^\n]*|^#if(?: 0|def \w*(?:TEST|DEBUG|LOCAL|MAIN)\w*)\s.*?^#e(?:lse|ndif)",
+    );
+    pattern(entry).is_match(&inactive.replace_all(&text_of(path), ""))
+}
+
+fn text_of(path: &Path) -> String {
+    encoding::to_utf8(&std::fs::read(path).unwrap_or_default()).into_owned()
 }
 
 /// The language and the entry point (a project's manifest), among `files` relative to `folder`.
@@ -80,37 +102,20 @@ pub(super) fn of_folder(
             .copied()
             .find(|language| language.owns(path))
     };
-    let is_library = |path: &Path| {
-        path.iter()
-            .any(|part| part == "node_modules" || part == "site-packages")
-    };
-    let sources = files
-        .iter()
-        .filter(|path| language_of(path).is_some() && !is_library(path));
-    let sources: Vec<PathBuf> = sources.cloned().collect();
-    let those = |test: &dyn Fn(&Path, &Language) -> bool| -> Vec<PathBuf> {
-        let passes =
-            |path: &&PathBuf| language_of(path).is_some_and(|language| test(path, language));
-        sources.iter().filter(passes).cloned().collect()
-    };
-    // A script needs no `main`, so one that nothing imports is as good a candidate.
-    let imported = super::references::imported_by_any(folder, &sources, &language_of);
-    let mut candidates = those(&|path, language| match language.is_interpreted() {
-        true => !imported.contains(&folder.join(path)),
-        false => is_entry(&folder.join(path), language),
-    });
-    if preferred(&candidates, &[]).is_none() {
-        let marked = those(&|path, language| is_entry(&folder.join(path), language));
-        candidates = [marked, candidates, sources.clone()]
-            .into_iter()
-            .find(|c| !c.is_empty())
-            .unwrap_or_default();
+    let sources = files.iter().filter(|path| language_of(path).is_some());
+    let auxiliary = pattern(AUXILIARY);
+    let (tools, proper): (Vec<_>, Vec<_>) = sources
+        .cloned()
+        .partition(|path| auxiliary.is_match(&path.to_string_lossy()));
+    let mut candidates = entry_points(folder, &proper, &language_of);
+    if candidates.is_empty() {
+        candidates = entry_points(folder, &tools, &language_of);
     }
     // With no `main` anywhere, the compiler will say so, or needs none.
-    let whole = |path: &&PathBuf| {
-        language_of(path).is_some_and(|l| !l.is_interpreted() && !is_entry(&folder.join(path), l))
+    let entry = match &candidates[..] {
+        [] => preferred(&proper, &[]).or(proper.first()).or(tools.first()),
+        _ => preferred(&candidates, &[]),
     };
-    let entry = preferred(&candidates, &[]).or_else(|| candidates.first().filter(whole));
     if let Some((entry, language)) = entry.and_then(|entry| Some((entry, language_of(entry)?))) {
         return Ok((language.clone(), entry.clone()));
     }
@@ -129,4 +134,35 @@ pub(super) fn of_folder(
             list(&candidates)
         ),
     }))
+}
+
+/// Those of `sources` that may be where the program starts, narrowed as far as is safe.
+fn entry_points<'a>(
+    folder: &Path,
+    sources: &[PathBuf],
+    language_of: &dyn Fn(&Path) -> Option<&'a Language>,
+) -> Vec<PathBuf> {
+    let is_script = |path: &Path| language_of(path).is_some_and(Language::is_interpreted);
+    let has_main = |path: &Path| language_of(path).is_some_and(|l| is_entry(&folder.join(path), l));
+    let reads_input = |path: &Path| pattern(READS_INPUT).is_match(&text_of(&folder.join(path)));
+    let imported = references::imported_by_any(folder, sources, language_of);
+    let is_imported = |path: &Path| imported.contains(&folder.join(path));
+
+    // A script needs no `main`, so one that nothing imports is as good a candidate.
+    let mut candidates = sources.to_vec();
+    let may_start = |path: &Path| !is_imported(path) || path.file_stem() == Some("main".as_ref());
+    candidates.retain(|path| has_main(path) || (is_script(path) && may_start(path)));
+    if candidates.is_empty() {
+        // They import each other.
+        candidates.extend(sources.iter().filter(|path| is_script(path)).cloned());
+    }
+    let tie_breaks: [&dyn Fn(&Path) -> bool; 2] = [&|path| !is_imported(path), &|path| {
+        has_main(path) || reads_input(path)
+    }];
+    for holds in tie_breaks {
+        if preferred(&candidates, &[]).is_none() && candidates.iter().any(|path| holds(path)) {
+            candidates.retain(|path| holds(path));
+        }
+    }
+    candidates
 }

@@ -32,6 +32,8 @@ impl Unit {
         let mut unit = Self::default();
         // The name of each open block that is a type's body.
         let mut blocks: Vec<Option<&str>> = Vec::new();
+        // These start a program only from Java 25, and are otherwise ordinary methods.
+        let mut other_mains = Vec::new();
         let (mut declared, mut public) = (None, false);
         for (index, &token) in tokens.iter().enumerate() {
             let after = |offset: usize| tokens.get(index + offset).copied().unwrap_or_default();
@@ -63,7 +65,15 @@ impl Unit {
                 "void" if after(1) == "main" && after(2) == "(" => {
                     public = false;
                     if let Some(names) = blocks.iter().copied().collect::<Option<Vec<_>>>() {
-                        unit.mains.push(names.join("$"));
+                        let modifiers = tokens[..index].iter().rev();
+                        let mut modifiers = modifiers.take_while(|t| !["{", "}", ";"].contains(t));
+                        let mut parameters = tokens[index..].iter().take_while(|&&t| t != ")");
+                        match modifiers.any(|&t| t == "static")
+                            && parameters.any(|&t| t == "String")
+                        {
+                            true => unit.mains.push(names.join("$")),
+                            false => other_mains.push(names.join("$")),
+                        }
                     }
                 }
                 "{" => blocks.push(declared.take()),
@@ -71,6 +81,9 @@ impl Unit {
                 _ if is_word(token) => drop(unit.words.insert(token.into())),
                 _ => {}
             }
+        }
+        if unit.mains.is_empty() {
+            unit.mains = other_mains;
         }
         unit
     }

@@ -3,31 +3,40 @@
 //! The compiler sees nothing of the user's but that copy and what the key names, so a build can't
 //! depend on a file that the key misses.
 
+mod blame;
+mod cargo;
 mod compile;
 mod encoding;
 mod entry;
+mod gather;
 mod java;
+mod java_siblings;
+mod key;
+mod layout;
+mod own_files;
 mod products;
 mod references;
 mod sources;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+pub(super) use encoding::to_utf8;
 pub(super) use products::is_shared_library;
 pub(super) use sources::Sources;
 
+use key::Key;
+use own_files::OwnFiles;
+
 use super::cache::Entry;
-use super::language::Assembly;
+use super::draft::Draft;
+use super::language::{Assembly, has_extension};
+use super::spec::Head;
 use super::template::{self, BuildValues, Word};
-use super::workshop::Draft;
 use super::{Invocation, Language, ProgramError, Spec, Workshop, arguments};
 
 /// Where a build puts its products, in its working folder.
 const OUT: &str = ".out";
 const EXECUTABLE: &str = "main";
-/// How much of `--allow-read` we hash. Beyond it, we build afresh each time.
-const MOST_HASHED: u64 = 32 << 20;
 
 pub(super) struct Built {
     pub language: Language,
@@ -44,8 +53,24 @@ pub(super) fn build(
     run: &mut Draft,
     on_build: &dyn Fn(&Language),
 ) -> Result<Built, ProgramError> {
-    let (language, sources) = Sources::choose(spec, &run.view, workshop)?;
-    build_sources(workshop, language, sources, run, on_build)
+    let view = run.view.clone();
+    let own = OwnFiles {
+        view: &view,
+        level: workshop.level,
+    };
+    let choose = |heed_manifests| Sources::choose(spec, own, workshop.languages, heed_manifests);
+    let (language, sources) = choose(true)?;
+    let make_was_guessed = language.assembly == Assembly::Make
+        && matches!(spec.head, Head::Folder { language: None, .. });
+    let built = build_sources(workshop, language, sources, run, on_build);
+    // A Makefile beside Java or Python makes no executable, and the sources are still a program.
+    if make_was_guessed
+        && matches!(&built, Err(ProgramError::Compile(error)) if error.summary == products::NO_EXECUTABLE)
+        && let Ok((language, sources)) = choose(false)
+    {
+        return build_sources(workshop, language, sources, run, on_build);
+    }
+    built
 }
 
 /// Adds what the result needs to `run`.
@@ -71,13 +96,13 @@ pub(super) fn build_sources(
         .compiled()
         .map(|path| entry.files.join(path))
         .collect();
-    let source = match sources.in_place() {
-        Some(original) => original.to_owned(),
+    let source = match &sources.in_place {
+        Some(original) => original.clone(),
         None => entry.files.join(&sources.entry),
     };
     let values = BuildValues {
         source: &source,
-        sources: if sources.in_place().is_some() {
+        sources: if sources.in_place.is_some() {
             vec![&source]
         } else {
             copies.iter().map(AsRef::as_ref).collect()
@@ -86,21 +111,13 @@ pub(super) fn build_sources(
         exe: &exe,
         class: &sources.class,
     };
-    let (words, _) = command(workshop, &language, &language.run, &values, run)?;
-    // What was compiled says more than its source, of which a part may be for local use only.
-    let code = match language.is_interpreted() {
-        true => sources.originals,
-        false => walkdir::WalkDir::new(&entry.files)
-            .into_iter()
-            .flatten()
-            .map(|e| e.into_path())
-            .collect(),
-    };
+    let written_in = language.run_written_in.as_deref();
+    let (words, _) = command(workshop, &language.run, written_in, &values, run)?;
     Ok(Built {
         language,
         run: words,
         entry: Some(entry),
-        sources: code,
+        sources: sources.originals,
     })
 }
 
@@ -123,7 +140,7 @@ impl Plan {
             "{} {} {:?}",
             workshop.level,
             language.run,
-            sources.in_place().is_some()
+            sources.in_place.is_some()
         ));
         for (path, file) in &sources.files {
             key.add(path.as_os_str().as_encoded_bytes());
@@ -132,7 +149,7 @@ impl Plan {
         let Some(build) = &language.build else {
             return Ok(Self {
                 invocation: None,
-                key: key.0.finalize(),
+                key: key.finish(),
             });
         };
         let mut draft = workshop.draft();
@@ -144,14 +161,15 @@ impl Plan {
             exe: &exe,
             class: &sources.class,
         };
-        let (words, named) = command(workshop, language, build, &values, &mut draft)?;
+        let written_in = language.build_written_in.as_deref();
+        let (words, named) = command(workshop, build, written_in, &values, &mut draft)?;
         for tool in &language.tools {
             draft.use_tool(tool.as_ref(), true)?;
         }
         if let Some(run) = run.as_mut().filter(|_| !language.is_interpreted()) {
             // What a compiler links against, such as conda's libstdc++, lies in its prefix.
             let compiler = template::split(build).swap_remove(0);
-            let _ = run.use_tool(&compiler, language.customised_in.is_none());
+            let _ = run.use_tool(&compiler, written_in.is_none());
         }
         if language.assembly == Assembly::Make {
             let makefile = &sources.files[&sources.entry].content;
@@ -160,7 +178,7 @@ impl Plan {
                 .for_each(|run| run.use_tools_named_in(makefile));
             let _ = draft.use_tool("g++".as_ref(), true);
         }
-        for store in compile::cargo_stores(language) {
+        for store in cargo::stores(language) {
             draft.view.show(&store, &workshop.secrets);
         }
         for path in &sources.outside {
@@ -173,6 +191,13 @@ impl Plan {
             .chain(&named)
         {
             key.add_tree(path);
+        }
+        if written_in.is_some() {
+            // A problem's own source, such as a driver, has its headers beside it.
+            for header in named.iter().flat_map(|path| headers_beside(path, language)) {
+                draft.view.show(&header, &workshop.secrets);
+                key.add_tree(&header);
+            }
         }
         key.add(format!(
             "{:?} {:?} {:?}",
@@ -187,38 +212,42 @@ impl Plan {
         ));
         Ok(Self {
             invocation: Some(invocation),
-            key: key.0.finalize(),
+            key: key.finish(),
         })
     }
 }
 
-/// The words of one of a language's commands, and the problem's files that it names.
+/// The words of one of a language's commands, and the problem's files that it names. `written_in`
+/// is the problem's folder, if the command is from its problem.toml.
 fn command(
     workshop: &Workshop,
-    language: &Language,
     command: &str,
+    written_in: Option<&Path>,
     values: &BuildValues,
     draft: &mut Draft,
 ) -> Result<(Vec<Word>, Vec<PathBuf>), ProgramError> {
     let mut words = template::split(command);
     let mut named = Vec::new();
-    if let Some(folder) = &language.customised_in {
-        let is_path = |index, word: &OsString| match index {
-            0 => word.as_encoded_bytes().contains(&b'/'),
-            // By "." a command means the copy of the sources.
-            _ => !["-I.", "-L.", "."].iter().any(|here| word == here),
-        };
-        for (_, word) in words
-            .iter_mut()
-            .enumerate()
-            .filter(|(index, word)| is_path(*index, word))
-        {
-            named.extend(
-                arguments::paths_in(word, folder)
-                    .into_iter()
-                    .map(|found| found.path),
-            );
-            *word = arguments::relocate(word, folder, false);
+    if let Some(folder) = written_in {
+        let mut follows_option = false;
+        for (index, word) in words.iter_mut().enumerate() {
+            let is_path = match index {
+                _ if word.as_encoded_bytes().contains(&b'/') => true,
+                0 => false,
+                // By "." a command means the copy of the sources.
+                _ if ["-I.", "-L.", "."].iter().any(|here| word == here) => false,
+                // In `go build`, the word is no folder, even if there is one of that name.
+                _ => follows_option || !folder.join(&*word).is_dir(),
+            };
+            follows_option = word.as_encoded_bytes().starts_with(b"-");
+            if is_path {
+                named.extend(
+                    arguments::paths_in(word, folder)
+                        .into_iter()
+                        .map(|found| found.path),
+                );
+                *word = arguments::relocate(word, folder, false);
+            }
         }
         named.retain(|path| !super::view::is_system(path));
         named
@@ -228,43 +257,22 @@ fn command(
     let starts_with_tool = !words[0].as_encoded_bytes().contains(&b'{');
     let mut expanded = values.expand(&words);
     if starts_with_tool {
-        let tool = draft.use_tool(&words[0], language.customised_in.is_none())?;
+        let tool = draft.use_tool(&words[0], written_in.is_none())?;
         expanded.splice(..1, tool);
     }
     Ok((expanded, named))
 }
 
-#[derive(Default)]
-struct Key(blake3::Hasher);
-
-impl Key {
-    fn add(&mut self, part: impl AsRef<[u8]>) {
-        let part = part.as_ref();
-        self.0
-            .update(&(part.len() as u64).to_le_bytes())
-            .update(part);
-    }
-
-    fn add_tree(&mut self, root: &Path) {
-        let mut budget = MOST_HASHED;
-        for entry in walkdir::WalkDir::new(root)
-            .sort_by_file_name()
-            .into_iter()
-            .flatten()
-        {
-            let size = entry.metadata().map_or(0, |file| file.len());
-            let Some(left) = budget.checked_sub(size.max(4096)) else {
-                return self.add(format!(
-                    "{:?} {}",
-                    std::time::SystemTime::now(),
-                    std::process::id()
-                ));
-            };
-            budget = left;
-            self.add(entry.path().as_os_str().as_encoded_bytes());
-            if entry.path().is_file() {
-                self.add(std::fs::read(entry.path()).unwrap_or_default());
-            }
-        }
-    }
+fn headers_beside(source: &Path, language: &Language) -> Vec<PathBuf> {
+    let folder = source.parent().filter(|_| language.owns(source));
+    let entries = folder.and_then(|folder| folder.read_dir().ok());
+    let mut headers: Vec<_> = entries
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
+    headers.retain(|path| has_extension(path, &language.headers));
+    headers.sort();
+    headers
 }

@@ -14,6 +14,7 @@ use crate::program::{Cache, CompileError, Language, ProgramError};
 
 /// Makes the output folder exist before the build.
 pub(super) const PLACEHOLDER: &str = ".keep";
+pub(super) const NO_EXECUTABLE: &str = "the build made no executable";
 const LARGEST: Bytes = Bytes::mib(256);
 
 pub(in crate::program) fn is_shared_library(name: &Path) -> bool {
@@ -30,10 +31,7 @@ pub(super) fn store(
     sandbox: Option<&Sandbox>,
 ) -> Result<Entry, ProgramError> {
     let Some(sandbox) = sandbox.filter(|_| !language.is_interpreted()) else {
-        let copies = sources
-            .files
-            .iter()
-            .filter(|_| sources.in_place().is_none());
+        let copies = sources.files.iter().filter(|_| sources.in_place.is_none());
         return cache.insert(key, sources.entry.clone(), |folder| {
             copies
                 .into_iter()
@@ -89,12 +87,12 @@ fn choose(
     made.sort();
     if !language.is_project() {
         if language.run.contains("{exe}") && !made.contains(&EXECUTABLE.into()) {
-            return Err(match language.customised_in {
+            return Err(match language.build_written_in {
                 Some(_) => ProgramError::Usage(format!(
                     "`build` under [languages.{}] in problem.toml made no {{exe}}; add `-o {{exe}}` or its like",
                     language.name
                 )),
-                None => refuse("the build made no executable".into()),
+                None => refuse(NO_EXECUTABLE.into()),
             });
         }
         return Ok((from, EXECUTABLE.into(), made));
@@ -111,11 +109,20 @@ fn choose(
             && !is_shared_library(path)
             && file.is_some_and(|f| f.permissions().mode() & 0o100 != 0)
     };
-    let programs: Vec<_> = made.iter().filter(is_program).cloned().collect();
+    let mut programs: Vec<_> = made.iter().filter(is_program).cloned().collect();
     let declared = sources.declared_executables(language);
+    if language.assembly == Assembly::Make && programs.is_empty() {
+        // A script that was left from an earlier build has just been made again.
+        programs.extend(declared.iter().map(PathBuf::from).filter(|target| {
+            sources
+                .files
+                .get(target)
+                .is_some_and(|file| file.content.starts_with(b"#!"))
+        }));
+    }
     let Some(executable) = entry::preferred(&programs, &declared).cloned() else {
         return Err(refuse(match programs.len() {
-            0 => "the build made no executable".into(),
+            0 => NO_EXECUTABLE.into(),
             _ => format!(
                 "the build made several executables ({}); name one `main`",
                 entry::list(&programs)
@@ -124,7 +131,11 @@ fn choose(
     };
     match language.assembly {
         Assembly::Cargo => made = vec![executable.clone()],
-        _ => made.retain(|path| path.extension().is_none_or(|extension| extension != "o")),
+        _ => {
+            made.retain(|path| path.extension().is_none_or(|extension| extension != "o"));
+            // What was made may look beside itself for a library or a script.
+            made.extend(sources.files.keys().cloned());
+        }
     }
     Ok((from, executable, made))
 }

@@ -3,13 +3,13 @@
 //! Finding too many only makes the build copy larger. One that is missed is a visible compile error.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use regex_lite::Regex;
 
 use super::encoding;
 use crate::program::Language;
-use crate::program::language::pattern;
+use crate::program::language::{Assembly, pattern};
 
 pub(super) struct Scanner<'a> {
     language: &'a Language,
@@ -17,7 +17,7 @@ pub(super) struct Scanner<'a> {
 }
 
 pub(super) struct Reference {
-    /// A canonical file or folder.
+    /// A file or folder. Links stay unresolved, since the copy must have it under this name.
     pub path: PathBuf,
     /// Named from the root, so that a copy would not be used.
     pub absolute: bool,
@@ -61,6 +61,8 @@ impl<'a> Scanner<'a> {
                     .language
                     .extensions
                     .iter()
+                    // `#include <stack>` doesn't mean stack.cpp.
+                    .filter(|_| self.language.assembly != Assembly::Linked)
                     .map(|e| format!("{name}.{e}"));
                 for spelling in with_extension.chain([name.to_owned()]) {
                     let places =
@@ -70,7 +72,7 @@ impl<'a> Scanner<'a> {
                     let paths = places
                         .map(|place| place.join(&spelling))
                         .filter(|path| path.exists());
-                    let paths = paths.filter_map(|path| path.canonicalize().ok());
+                    let paths = paths.map(|path| without_dots(&path));
                     found.extend(paths.map(|path| Reference {
                         path,
                         absolute: name.starts_with('/'),
@@ -82,7 +84,18 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// The canonical paths of all that the interpreted `sources` import, with the sources of imported folders.
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(plain.pop()),
+            _ => plain.push(part),
+        }
+    }
+    plain
+}
+
+/// The paths of all that the interpreted `sources` import, with the sources of imported folders.
 pub(super) fn imported_by_any<'a>(
     folder: &Path,
     sources: &[PathBuf],
@@ -97,9 +110,12 @@ pub(super) fn imported_by_any<'a>(
         };
         let bytes = std::fs::read(&path).unwrap_or_default();
         for found in Scanner::new(language).scan(&path, &encoding::to_utf8(&bytes), folder) {
+            // `require("../")` and `from . import x` name a folder that holds the importer too.
+            if path.starts_with(&found.path) {
+                continue;
+            }
             let inside = sources.iter().map(|other| folder.join(other));
-            imported
-                .extend(inside.filter(|other| other.starts_with(&found.path) && *other != path));
+            imported.extend(inside.filter(|other| other.starts_with(&found.path)));
         }
     }
     imported

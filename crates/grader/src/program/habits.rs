@@ -1,0 +1,96 @@
+//! Spots a program that uses files such as input.txt, out of habit from contests that work that way.
+//!
+//! A false hint sends a student the wrong way, so any sign that the file is optional withholds it.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::PathBuf;
+
+use super::Program;
+use super::language::pattern;
+
+pub(super) const INPUTS: [&str; 3] = ["input.txt", "in.txt", "INPUT.TXT"];
+pub(super) const OUTPUTS: [&str; 3] = ["output.txt", "out.txt", "OUTPUT.TXT"];
+const MOST_SEARCHED: u64 = 8 << 20;
+
+/// Comments, and the literals within which their marks mean nothing.
+const COMMENT: &str = r#"(?s)""".*?"""|\x27{3}.*?\x27{3}|/\*.*?\*/|(?://|#)[^\n]*|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"#;
+/// Signs, anywhere in a program, that it chooses between a file and the standard streams.
+const CHOOSES: &str = r#"/dev/std|(?i:exists|isfile|is_file|isatty)|\baccess\(|FileNotFoundError|[=:?]\s*(?:os\.Stdin|stdin|stdout)\s*[;\n]"#;
+const CONDITIONAL: &str = r"\b(?:if|else|elif|except|catch)\b|\btry:|\s\?\s|\|\||&&";
+const OPENS: &str = r"(?i)open|file|stream|read|write|scanner|path";
+
+/// What a program is made of.
+pub(super) struct Code {
+    /// Its sources, less their comments.
+    text: String,
+    /// What was compiled, which lacks any part of the sources that is for local use only.
+    binary: String,
+}
+
+impl Code {
+    pub(super) fn of(program: &Program) -> Self {
+        let products = program
+            .build
+            .iter()
+            .flat_map(|build| walkdir::WalkDir::new(&build.files));
+        let products: Vec<PathBuf> = products.flatten().map(|entry| entry.into_path()).collect();
+        let (mut text, mut binary) = (String::new(), String::new());
+        for file in program
+            .sources
+            .iter()
+            .chain(&products)
+            .filter(|path| path.is_file())
+        {
+            let room = MOST_SEARCHED.saturating_sub((text.len() + binary.len()) as u64);
+            let mut bytes = Vec::new();
+            let _ = File::open(file).and_then(|file| file.take(room).read_to_end(&mut bytes));
+            if super::spec::is_native(&bytes) {
+                binary += &String::from_utf8_lossy(&bytes);
+            } else if program.sources.contains(file) {
+                text += &pattern(COMMENT).replace_all(&super::build::to_utf8(&bytes), "$1");
+                text.push('\n');
+            }
+        }
+        Self { text, binary }
+    }
+
+    pub(super) fn opens(&self, name: &str) -> bool {
+        // Not `in.txt` as the end of `main.txt`. Go and Rust run strings together, so longer names
+        // get no such test.
+        let is_compiled_in = self.binary.match_indices(name).any(|(at, _)| {
+            name.len() > "out.txt".len() || !self.binary[..at].ends_with(char::is_alphanumeric)
+        });
+        match (self.text.is_empty(), self.binary.is_empty()) {
+            (true, _) => is_compiled_in,
+            (false, true) => always_opens(&self.text, name),
+            (false, false) => is_compiled_in && always_opens(&self.text, name),
+        }
+    }
+}
+
+fn always_opens(text: &str, name: &str) -> bool {
+    let literal = pattern(&format!(r#"["'/]{}["']"#, regex_lite::escape(name)));
+    let (conditional, opens) = (pattern(CONDITIONAL), pattern(OPENS));
+    let lines: Vec<_> = text
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .collect();
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let is_guarded = |index: usize| {
+        let opener = lines[..index]
+            .iter()
+            .rfind(|above| indent(above) < indent(lines[index]));
+        let opener = opener.filter(|line| !line.contains("__name__"));
+        opener
+            .into_iter()
+            .chain([&lines[index]])
+            .any(|line| conditional.is_match(line))
+    };
+    let mentions: Vec<_> = (0..lines.len())
+        .filter(|&index| literal.is_match(lines[index]))
+        .collect();
+    mentions.iter().any(|&index| opens.is_match(lines[index]))
+        && !mentions.into_iter().any(is_guarded)
+        && !pattern(CHOOSES).is_match(text)
+}
