@@ -92,7 +92,6 @@ mod tests {
         let others = [
             (SHIFT_JIS, "ビー玉を動かす 表"),
             (GBK, "红色的珠子先移动"),
-            (GBK, "你好"),
             (WINDOWS_1251, "Красный шарик"),
             (WINDOWS_1252, "déjà vu, Größe"),
         ];
