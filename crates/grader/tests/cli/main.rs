@@ -9,6 +9,19 @@ mod bundled;
 mod containment;
 
 // Sources and builds.
+mod build_cache;
+mod build_failures;
+mod custom_languages;
+mod doctor;
+mod encodings;
+mod entry_points;
+mod honest_users;
+mod java;
+mod languages;
+mod named_files;
+mod programs;
+mod runtimes;
+mod toolchains;
 
 // Verdicts, reports and answers.
 mod answers;

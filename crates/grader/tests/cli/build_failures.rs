@@ -1,0 +1,122 @@
+//! Builds that fail, and whose fault that is.
+
+use crate::desk::have;
+use crate::programs::{C, desk_with, script, test_with, test_with_tools};
+
+#[test]
+fn a_compile_error_comes_with_the_compilers_message() {
+    let sources = [
+        ("cc", "sol.c", "int main(void) { return marble; }", "marble"),
+        ("cc", "empty.c", "", "main"),
+        ("rustc", "sol.rs", "fn main() { marble }", "marble"),
+        (
+            "javac",
+            "Sol.java",
+            "class Sol { int n = marble; }",
+            "cannot find symbol",
+        ),
+        (
+            "go",
+            "sol.go",
+            "package main\nfunc main() { marble() }",
+            "undefined: marble",
+        ),
+        ("python3", "sol.py", "print(42)\nif", "SyntaxError"),
+        ("node", "sol.js", "console.log(42); if", "SyntaxError"),
+        (
+            "node",
+            "module.js",
+            "import fs from 'fs'; console.log(42); let = = 1",
+            "SyntaxError",
+        ),
+        ("make", "p/Makefile", "all:\n\t$(error marble)", "marble"),
+    ];
+    for (tool, name, source, message) in sources {
+        if have(&[tool]) {
+            let run = desk_with(&[(name, source)]).test(&[name]);
+            run.is("CE").says(message);
+            assert!(
+                run.submission()["compiler_output"]
+                    .as_str()
+                    .unwrap()
+                    .contains(message)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_missing_toolchain_is_a_judge_error_that_says_what_to_install() {
+    for (name, package) in [
+        ("a.cpp", "g++"),
+        ("a.java", "default-jdk"),
+        ("a.py", "python3"),
+    ] {
+        let desk = desk_with(&[(name, "")]);
+        test_with(&desk, &[name], |command| {
+            command.env("PATH", desk.root.join("tmp"))
+        })
+        .is("JE")
+        .says(&format!("apt install {package}"));
+    }
+}
+
+#[test]
+fn a_compiler_that_a_makefile_lacks_is_a_judge_error() {
+    if have(&["make"]) {
+        let desk = desk_with(&[
+            ("p/Makefile", "main:\n\tgcc-2.95 main.c -o main"),
+            ("p/main.c", C),
+        ]);
+        desk.test(&["p"]).is("JE").says("`gcc-2.95` is not on PATH");
+    }
+}
+
+#[test]
+fn a_broken_toolchain_is_a_judge_error() {
+    let desk = desk_with(&[("sol.c", C), ("sol.js", "")]);
+    let tools = desk.root.join("tools/bin");
+    for tool in ["gcc", "node"] {
+        script(
+            &desk,
+            &format!("../tools/bin/{tool}"),
+            "echo out of order >&2; exit 1",
+        );
+    }
+    test_with_tools(&desk, &tools, &["sol.c"])
+        .is("JE")
+        .says("out of order")
+        .says("reinstall");
+    test_with(&desk, &["sol.js"], |command| command.env("PATH", &tools))
+        .is("JE")
+        .says("reinstall");
+    desk.write("problem.toml", "[languages.c]\nrun = '{exe} fast'");
+    test_with_tools(&desk, &tools, &["sol.c"])
+        .is("JE")
+        .says("reinstall");
+}
+
+#[test]
+fn compilers_have_limits() {
+    let desk = desk_with(&[("sol.c", C)]);
+    desk.write("problem.toml", "[languages.x]\nextensions = ['x']\nbuild = 'sh {source}'\nrun = '{exe}'\nbuild_time = '200ms'");
+    desk.write(
+        "slow.x",
+        "i=0; while [ $i -lt 5000000 ]; do i=$((i + 1)); done",
+    );
+    desk.test(&["slow.x"])
+        .is("CE")
+        .says("compiling took more than 200ms");
+
+    // Four million tokens.
+    let mut source = String::from("#define A0 1,1,1,1,\n");
+    for n in 1..10 {
+        source += &format!("#define A{n}{}\n", format!(" A{}", n - 1).repeat(4));
+    }
+    desk.write("large.c", format!("{source}int a[] = {{ A9 A9 }};\n{C}"));
+    desk.write("problem.toml", "[languages.c]\nbuild_memory = '80MB'");
+    desk.test(&["large.c"]).is("CE").says("of memory");
+    desk.test(&["sol.c"]).is("AC");
+    desk.write("problem.toml", "[languages.c]\nbuild_memory = '1MB'");
+    desk.test(&["sol.c"]).is("JE").says("`build_memory`");
+}
