@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use oj_sandbox::{Bytes, Captured};
 
 use crate::compare::{self, CompareError, Mismatch};
-use crate::judge::{CaseResult, Evidence, Fault, Judge, Reference, in_order};
+use crate::judge::{CaseResult, Entrant, Evidence, Fault, Judge, Runner, in_order};
 use crate::problem::{Case, CaseFile};
 
 /// What may be written.
@@ -35,7 +35,7 @@ pub(crate) enum Finding {
 /// Calls `on_finding` for every case in order, and `on_progress` as each one ends.
 pub(crate) fn expect(
     judge: &Judge,
-    reference: &Reference,
+    reference: &Entrant,
     writes: Writes,
     on_progress: &(dyn Fn() + Sync),
     mut on_finding: impl FnMut(&Case, Finding) + Send,
@@ -45,7 +45,7 @@ pub(crate) fn expect(
         judge.jobs,
         cases.len(),
         judge.interrupted,
-        || reference.runner(),
+        || Runner::new(judge, reference),
         |runner, index, cancelled| {
             let case = &cases[index];
             let answer = runner.answer(judge, case, cancelled);

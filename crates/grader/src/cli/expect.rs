@@ -11,7 +11,7 @@ use super::options::{ProblemOptions, RunOptions};
 use super::screen::{self, Screen};
 use super::session::{self, Session};
 use crate::authoring::expect::{Finding, Writes, expect};
-use crate::judge::{Reference, Verdict};
+use crate::judge::Verdict;
 use crate::program::Secrets;
 use crate::report::terminal::{self, BAD, BOLD, DIM, GOOD, WARNING, counted, inert, padded};
 
@@ -88,10 +88,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         status: Status::Holds,
     };
     screen.counting(problem.cases.len());
-    let reference = Reference::new(&judge, &entrant);
     expect(
         &judge,
-        &reference,
+        &entrant,
         writes,
         &|| screen.advance(),
         |case, finding| log.record(case.name(), &finding),

@@ -11,7 +11,7 @@ use super::options::{ProblemOptions, RunOptions};
 use super::screen::{self, Screen};
 use super::session::{self, Session};
 use super::{Status, interrupt, rerun};
-use crate::judge::{Entrant, Event, Reference, Report, Submission, Trial, Verdict};
+use crate::judge::{Entrant, Event, Report, Submission, Trial, Verdict};
 use crate::program::{ProgramError, Secrets, Spec};
 use crate::report::terminal::{self, DIM, counted};
 
@@ -243,7 +243,7 @@ fn judge(
     let trial = Trial {
         id: &id,
         candidate: &programs.candidate,
-        reference: reference.map(|entrant| Reference::new(&judge, entrant)),
+        reference,
         live: args.live,
         fail_fast: args.fail_fast,
     };

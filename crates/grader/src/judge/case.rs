@@ -6,8 +6,8 @@ use oj_sandbox::{Bytes, Captured, Outcome};
 use tempfile::SpooledTempFile;
 
 use super::record::{Evidence, Usage};
-use super::runner::{Attempt, Contestant, Fault, Job, Runner};
-use super::{CaseResult, Entrant, Judge, Limits, Verdict};
+use super::runner::{Attempt, Fault, Job, Runner};
+use super::{CaseResult, Judge, Limits, Verdict};
 use crate::compare::{self, CompareError};
 use crate::problem::Case;
 
@@ -15,19 +15,6 @@ use crate::problem::Case;
 const ANSWER_IN_MEMORY: usize = 1 << 20;
 /// The share of a limit above which a pass is called a near miss.
 const NEAR_MISS: f64 = 0.8;
-
-/// The program whose output is right by definition.
-pub(crate) struct Reference<'a>(Contestant<'a>);
-
-impl<'a> Reference<'a> {
-    pub(crate) fn new(judge: &'a Judge<'a>, entrant: &'a Entrant) -> Self {
-        Self(Contestant::new(judge, entrant))
-    }
-
-    pub(crate) fn runner(&self) -> Runner<'_> {
-        self.0.runner()
-    }
-}
 
 impl Runner<'_> {
     /// The reference's output for a case, positioned at its start. Any failure is a fault.
@@ -81,7 +68,7 @@ pub(super) fn judge(
     cancelled: &dyn Fn() -> bool,
 ) -> Option<CaseResult> {
     match attempt(judge, case, live, candidate, reference, cancelled) {
-        Ok(attempt) => Some(conclude(judge, case, candidate.contestant, attempt)),
+        Ok(attempt) => Some(conclude(judge, case, candidate, attempt)),
         Err(Fault::Cancelled) => None,
         Err(fault) => Some(CaseResult::faulted(judge, case, fault)),
     }
@@ -137,7 +124,7 @@ fn attempt(
 fn conclude(
     judge: &Judge,
     case: &Case,
-    candidate: &Contestant,
+    candidate: &Runner,
     attempt: Attempt<compare::Outcome>,
 ) -> CaseResult {
     let Attempt {
@@ -157,7 +144,7 @@ fn conclude(
         (None, Some(compare::Outcome::Match { largest_error })) => {
             result.verdict = Verdict::Accepted;
             result.largest_error = largest_error;
-            result.message = near_miss(&outcome, candidate.limits);
+            result.message = near_miss(&outcome, candidate.entrant.limits);
             return result;
         }
         (None, Some(compare::Outcome::Mismatch(mismatch))) => {
@@ -209,12 +196,7 @@ fn near_miss(outcome: &Outcome, limits: Limits) -> Option<String> {
 }
 
 /// Likely causes that the output alone doesn't show.
-fn hints(
-    judge: &Judge,
-    candidate: &Contestant,
-    verdict: Verdict,
-    outcome: &Outcome,
-) -> Vec<String> {
+fn hints(judge: &Judge, candidate: &Runner, verdict: Verdict, outcome: &Outcome) -> Vec<String> {
     let (files, diagnosis) = (&judge.problem.files, candidate.diagnosis());
     let mut hints = Vec::new();
     if let Some(name) = diagnosis.input_file.filter(|_| files.input.is_none()) {

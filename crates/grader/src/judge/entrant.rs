@@ -1,17 +1,22 @@
 //! A program made ready for one problem: its limits, its sandbox policy and its first sandbox.
 
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::atomic::AtomicU32;
+use std::sync::{Mutex, OnceLock};
 
 use oj_sandbox::{Bytes, Command, Level, Policy, Sandbox};
 
 use super::Limits;
 use crate::problem::{Case, Problem};
-use crate::program::Program;
+use crate::program::{Diagnosis, Program};
 
 pub(crate) struct Entrant {
     pub program: Program,
     pub limits: Limits,
+    /// Reruns that failed. Counted apart, so that slow cases don't cost a killed one its rerun.
+    pub(super) slow_again: AtomicU32,
+    pub(super) killed_again: AtomicU32,
+    pub(super) diagnosis: OnceLock<Diagnosis>,
     policy: Policy,
     /// Opening it proved that the level works. The first worker takes it over.
     first: Mutex<Option<Sandbox>>,
@@ -46,6 +51,9 @@ impl Entrant {
         Ok(Self {
             program,
             limits,
+            slow_again: AtomicU32::new(0),
+            killed_again: AtomicU32::new(0),
+            diagnosis: OnceLock::new(),
             policy,
             first,
         })

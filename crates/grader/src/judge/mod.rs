@@ -19,18 +19,16 @@ use std::sync::{Mutex, RwLock};
 
 use oj_sandbox::Level;
 
-pub(crate) use case::Reference;
 pub(crate) use entrant::Entrant;
 pub(crate) use limits::Limits;
 pub(crate) use record::{CaseResult, Evidence, Report, Submission, Usage};
-pub(crate) use runner::Fault;
+pub(crate) use runner::{Fault, Runner};
 pub(crate) use schedule::{default_jobs, in_order};
 pub(crate) use time::{show_limit, show_time};
 pub(crate) use verdict::Verdict;
 
 use crate::problem::{CaseFile, CaseFileError, Problem, SavedAs};
 use crate::program::Languages;
-use runner::Contestant;
 
 /// Evidence is a few KB a case, so it is kept for this many failures, and the first of each verdict.
 const FAILURES_WITH_EVIDENCE: usize = 200;
@@ -79,7 +77,7 @@ pub(crate) struct Trial<'a> {
     pub id: &'a str,
     pub candidate: &'a Entrant,
     /// Needed for cases with no stored answer, and for all under `live`.
-    pub reference: Option<Reference<'a>>,
+    pub reference: Option<&'a Entrant>,
     pub live: bool,
     pub fail_fast: bool,
 }
@@ -87,7 +85,6 @@ pub(crate) struct Trial<'a> {
 impl Judge<'_> {
     pub(crate) fn test(&self, trial: &Trial, on_event: &(dyn Fn(Event) + Sync)) -> Submission {
         let cases = &self.problem.cases;
-        let candidate = Contestant::new(self, trial.candidate);
         let mut results: Vec<CaseResult> = Vec::with_capacity(cases.len());
         let mut failures = 0;
         let mut verdicts = BTreeSet::new();
@@ -97,8 +94,10 @@ impl Judge<'_> {
             self.interrupted,
             || {
                 (
-                    candidate.runner(),
-                    trial.reference.as_ref().map(Reference::runner),
+                    Runner::new(self, trial.candidate),
+                    trial
+                        .reference
+                        .map(|reference| Runner::new(self, reference)),
                 )
             },
             |(candidate, reference), index, cancelled| {

@@ -2,13 +2,12 @@
 
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::Ordering;
 
 use oj_sandbox::{Bytes, Command, Input, Outcome, Sandbox, Stop, host};
 
 use super::ending::{self, Doubt, Failure};
-use super::{Entrant, Judge, Limits, Verdict};
+use super::{Entrant, Judge, Verdict};
 use crate::problem::{Case, CaseFileError, Content};
 use crate::program::Diagnosis;
 
@@ -34,45 +33,10 @@ pub(crate) enum Fault {
     Cancelled,
 }
 
-/// A program with its limits, as all workers share it.
-pub(super) struct Contestant<'a> {
-    judge: &'a Judge<'a>,
-    entrant: &'a Entrant,
-    pub limits: Limits,
-    /// Counted apart, so that slow cases don't cost a killed one its rerun, nor the reverse.
-    slow_again: AtomicU32,
-    killed_again: AtomicU32,
-    diagnosis: OnceLock<Diagnosis>,
-}
-
-impl<'a> Contestant<'a> {
-    pub(super) fn new(judge: &'a Judge<'a>, entrant: &'a Entrant) -> Self {
-        Self {
-            judge,
-            entrant,
-            limits: entrant.limits,
-            slow_again: AtomicU32::new(0),
-            killed_again: AtomicU32::new(0),
-            diagnosis: OnceLock::new(),
-        }
-    }
-
-    pub(super) fn runner(&self) -> Runner<'_> {
-        Runner {
-            contestant: self,
-            warm: None,
-        }
-    }
-
-    pub(super) fn diagnosis(&self) -> &Diagnosis {
-        self.diagnosis
-            .get_or_init(|| Diagnosis::of(&self.entrant.program, self.judge.languages))
-    }
-}
-
 /// One worker's sandbox for one program.
 pub(crate) struct Runner<'a> {
-    pub(super) contestant: &'a Contestant<'a>,
+    pub(super) judge: &'a Judge<'a>,
+    pub(super) entrant: &'a Entrant,
     warm: Option<(Sandbox, Command)>,
 }
 
@@ -93,20 +57,35 @@ pub(super) struct Job<'a, T> {
     pub read: &'a mut dyn FnMut(&mut dyn Read) -> Result<T, Fault>,
 }
 
-impl Runner<'_> {
+impl<'a> Runner<'a> {
+    pub(crate) fn new(judge: &'a Judge<'a>, entrant: &'a Entrant) -> Self {
+        Self {
+            judge,
+            entrant,
+            warm: None,
+        }
+    }
+
+    pub(super) fn diagnosis(&self) -> &'a Diagnosis {
+        let Entrant {
+            diagnosis, program, ..
+        } = self.entrant;
+        diagnosis.get_or_init(|| Diagnosis::of(program, self.judge.languages))
+    }
+
     pub(super) fn run<T>(&mut self, mut job: Job<T>) -> Result<Attempt<T>, Fault> {
-        let contestant = self.contestant;
-        let shared = &contestant.judge.shared;
+        let entrant = self.entrant;
+        let shared = &self.judge.shared;
         let first = {
             let _turn = shared.turns.read();
             self.attempt(&mut job)?
         };
-        let Some(doubt) = ending::doubt(&first.outcome, contestant.limits) else {
+        let Some(doubt) = ending::doubt(&first.outcome, entrant.limits) else {
             return Ok(first);
         };
         let failed_reruns = match doubt {
-            Doubt::Time => &contestant.slow_again,
-            Doubt::Killed => &contestant.killed_again,
+            Doubt::Time => &entrant.slow_again,
+            Doubt::Killed => &entrant.killed_again,
         };
         let exhausted = || failed_reruns.load(Ordering::Relaxed) >= FAILED_RERUNS;
         // Asked again once we have the turn, since others may have been waiting for it too.
@@ -124,7 +103,7 @@ impl Runner<'_> {
                 .as_ref()
                 .is_some_and(|f| matches!(f.verdict, Verdict::TimeLimit | Verdict::JudgeError))
         };
-        if is_slow(&second) || ending::doubt(&second.outcome, contestant.limits).is_some() {
+        if is_slow(&second) || ending::doubt(&second.outcome, entrant.limits).is_some() {
             failed_reruns.fetch_add(1, Ordering::Relaxed);
         }
         let first_is_better = doubt == Doubt::Time
@@ -140,7 +119,7 @@ impl Runner<'_> {
 
     /// A kill from outside is our failure if the kernel has been killing for memory.
     fn blame_host<T>(&self, mut attempt: Attempt<T>, oom_kills_before: Option<u64>) -> Attempt<T> {
-        let killed = ending::doubt(&attempt.outcome, self.contestant.limits) == Some(Doubt::Killed);
+        let killed = ending::doubt(&attempt.outcome, self.entrant.limits) == Some(Doubt::Killed);
         if killed && host::oom_kills() > oom_kills_before {
             let message =
                 "was killed because this machine ran out of memory; free some, or lower --jobs";
@@ -160,7 +139,7 @@ impl Runner<'_> {
         let (mut sandbox, command) = self
             .warm
             .take()
-            .map_or_else(|| self.contestant.entrant.sandbox(), Ok)?;
+            .map_or_else(|| self.entrant.sandbox(), Ok)?;
         let attempt = self.attempt_in(&mut sandbox, &command, job)?;
         self.warm = Some((sandbox, command));
         Ok(attempt)
@@ -172,15 +151,15 @@ impl Runner<'_> {
         command: &Command,
         job: &mut Job<T>,
     ) -> Result<Attempt<T>, Fault> {
-        let contestant = self.contestant;
-        let Judge { problem, .. } = contestant.judge;
-        let kill_points = contestant.limits.kill_points(job.answer_size);
+        let entrant = self.entrant;
+        let Judge { problem, .. } = self.judge;
+        let kill_points = entrant.limits.kill_points(job.answer_size);
         let path = problem.input_path(job.case);
-        let mut input = contestant.judge.open(&path)?;
+        let mut input = self.judge.open(&path)?;
         sandbox.clear()?;
         // The sandbox reads a large input for us, and would take the blame for damage inside it.
         let blame = |error: oj_sandbox::Error| {
-            let judge = contestant.judge;
+            let judge = self.judge;
             let reread = judge
                 .open(&path)
                 .map(|mut file| io::copy(&mut file, &mut io::sink()));
@@ -224,8 +203,8 @@ impl Runner<'_> {
                 output = Some((job.read)(&mut file)?);
             }
         }
-        let failure = ending::failure(&outcome, contestant.limits, kill_points.output, || {
-            contestant.diagnosis()
+        let failure = ending::failure(&outcome, entrant.limits, kill_points.output, || {
+            self.diagnosis()
         });
         Ok(Attempt {
             outcome,

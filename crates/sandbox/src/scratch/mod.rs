@@ -136,8 +136,17 @@ impl Scratch {
         let (folder, leaf) = self.descend(name, ensure_folder)?;
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
         let mut file = File::from(fs::openat(folder, leaf, flags, OPEN_TO_ALL)?);
-        fs::fchmod(&file, OPEN_TO_ALL)?;
+        self.hand_over(&file)?;
         io::copy(content, &mut file).map(drop)
+    }
+
+    /// Gives a new file to the user that programs run as, so that they can change its mode and times.
+    fn hand_over(&self, file: &File) -> io::Result<()> {
+        let work = fs::fstat(&self.folders[0].fd)?;
+        if work.st_uid != rustix::process::geteuid().as_raw() {
+            std::os::unix::fs::fchown(file, Some(work.st_uid), Some(work.st_gid))?;
+        }
+        Ok(fs::fchmod(file, OPEN_TO_ALL)?)
     }
 
     pub(crate) fn link(&self, name: &Path, target: &Path) -> io::Result<()> {
