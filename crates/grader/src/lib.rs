@@ -2,9 +2,10 @@
 //! parallel, contained and under limits, and compares its output with the answers.
 //!
 //! The interface that is promised is the command line and its JSON report. Modules import only
-//! those listed after them: `cli`, `report`, `authoring`, `judge`, `compare`, `program`, `problem`.
+//! those listed after them: `cli`, `report`, `class`, `authoring`, `judge`, `compare`, `program`, `problem`.
 
 mod authoring;
+mod class;
 mod cli;
 mod compare;
 mod judge;

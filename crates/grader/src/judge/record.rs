@@ -177,9 +177,9 @@ impl Submission {
         }
     }
 
-    /// `points`, unless a judge error has made every mark unknown.
+    /// `points`, unless a judge error or the lack of a submission leaves no mark.
     pub(crate) fn mark(&self, points: f64) -> Option<f64> {
-        (self.verdict != Verdict::JudgeError).then_some(points)
+        (!matches!(self.verdict, Verdict::JudgeError | Verdict::NoSubmission)).then_some(points)
     }
 
     pub(crate) fn count(&self, verdict: Verdict) -> usize {

@@ -16,6 +16,8 @@ pub(crate) enum Verdict {
     /// Our fault, and never a mark.
     JudgeError,
     Skipped,
+    /// Nothing gradable was handed in.
+    NoSubmission,
 }
 
 impl Verdict {
@@ -30,6 +32,7 @@ impl Verdict {
             Self::CompileError => "CE",
             Self::JudgeError => "JE",
             Self::Skipped => "SKIP",
+            Self::NoSubmission => "NS",
         }
     }
 

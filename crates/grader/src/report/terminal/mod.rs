@@ -32,7 +32,7 @@ pub(crate) fn style_of(verdict: Verdict) -> Style {
         Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::CompileError => BAD,
         Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit => WARNING,
         Verdict::JudgeError => AnsiColor::Magenta.on_default().bold(),
-        Verdict::Skipped => DIM,
+        Verdict::Skipped | Verdict::NoSubmission => DIM,
     }
 }
 

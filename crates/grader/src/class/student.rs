@@ -1,0 +1,40 @@
+//! Who a submission is from, and what the teacher has decided about their mark.
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Student {
+    /// Unique in the class even without regard to case, the same in every regrade, and safe as a
+    /// file's name.
+    pub id: String,
+    pub name: Option<String>,
+    /// The roster's id for them.
+    pub roster_id: Option<String>,
+    /// The course system marked the work as late.
+    pub late: bool,
+}
+
+/// The teacher's change to a mark.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Adjustment {
+    pub change: Change,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Change {
+    /// In place of the judged score, even if there is none.
+    Set(f64),
+    /// On top of the judged score.
+    Add(f64),
+}
+
+impl Adjustment {
+    /// Adding to an unknown score leaves it unknown, and no mark goes below zero.
+    pub(crate) fn apply(&self, judged: Option<f64>) -> Option<f64> {
+        match self.change {
+            Change::Set(mark) => Some(mark),
+            Change::Add(points) => {
+                judged.map(|score| ((score + points).max(0.0) * 1e6).round() / 1e6)
+            }
+        }
+    }
+}
