@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
@@ -159,6 +159,15 @@ pub(crate) fn expect(command: &mut Command, code: i32) {
         "{command:?}: {}",
         String::from_utf8_lossy(&output.stderr)
     );
+}
+
+/// The least that a run can cost: `posix_spawn`, read to the end, and wait.
+pub(crate) fn start_bare(program: &Path, input: &Path) {
+    let mut command = Command::new(program);
+    command.env_clear().stdin(fs::File::open(input).unwrap());
+    let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+    std::io::copy(&mut child.stdout.take().unwrap(), &mut std::io::sink()).unwrap();
+    assert!(child.wait().unwrap().success());
 }
 
 pub(crate) fn entrant<'a>(name: impl Into<String>, run: impl Fn() + 'a) -> Entrant<'a> {

@@ -5,6 +5,7 @@
 
 mod accuracy;
 mod bench;
+mod class;
 mod large;
 mod overhead;
 mod scale;
@@ -13,12 +14,13 @@ use bench::Bench;
 
 type Section = (&'static str, fn(&Bench));
 
-const SECTIONS: [Section; 7] = [
+const SECTIONS: &[Section] = &[
     ("tiny", overhead::tiny_cases),
     ("one", overhead::one_case),
     ("large", large::outputs),
     ("many", scale::many_cases),
     ("cores", scale::two_cores),
+    ("class", class::grading),
     ("steady", accuracy::steady_verdicts),
     ("memory", accuracy::reported_memory),
 ];
@@ -28,7 +30,7 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let names = SECTIONS.map(|(name, _)| name);
+    let names: Vec<_> = SECTIONS.iter().map(|&(name, _)| name).collect();
     if let Some(unknown) = asked.iter().find(|name| !names.contains(&name.as_str())) {
         eprintln!(
             "there is no section `{unknown}`; choose from {}",
@@ -36,7 +38,7 @@ fn main() {
         );
         std::process::exit(2);
     }
-    for (name, section) in SECTIONS {
+    for &(name, section) in SECTIONS {
         if asked.is_empty() || asked.iter().any(|word| word == name) {
             section(&Bench::new());
         }

@@ -1,9 +1,6 @@
 //! What the grader adds to starting a program.
 
-use std::fs::File;
-use std::process::Command;
-
-use crate::bench::{Bench, LEVELS, SUM, entrant, expect, race, race_against_first, row};
+use crate::bench::{Bench, LEVELS, SUM, entrant, expect, race, race_against_first, row, start_bare};
 
 const CASES: usize = 1000;
 
@@ -45,20 +42,11 @@ pub(crate) fn tiny_cases(bench: &Bench) {
     }
 }
 
-/// Two threads that do nothing but `posix_spawn`, read to the end, and wait.
+/// Two threads that do nothing else.
 fn floor(bench: &Bench, program: &str) {
     let half = |first: usize| {
         for index in (first..CASES).step_by(2) {
-            let mut command = Command::new(bench.path(program));
-            command
-                .env_clear()
-                .stdin(File::open(bench.path(&format!("tiny/{index}.in"))).unwrap());
-            let mut child = command
-                .stdout(std::process::Stdio::piped())
-                .spawn()
-                .unwrap();
-            std::io::copy(&mut child.stdout.take().unwrap(), &mut std::io::sink()).unwrap();
-            assert!(child.wait().unwrap().success());
+            start_bare(&bench.path(program), &bench.path(&format!("tiny/{index}.in")));
         }
     };
     std::thread::scope(|scope| {

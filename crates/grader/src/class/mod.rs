@@ -4,7 +4,17 @@
 mod student;
 
 // Grading it.
+mod answers;
+mod folder;
+mod grading;
+mod keys;
+mod pool;
+mod results;
 mod row;
+mod stage;
+mod store;
+
+pub(crate) use {answers::make_missing, folder::OutputFolder, grading::{Graded, Grading}, stage::Stage, store::{Marks, Store}};
 
 pub(crate) use row::{Class, Detail, Row};
 pub(crate) use student::{Adjustment, Student};

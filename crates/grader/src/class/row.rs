@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use oj_sandbox::Level;
 
-use super::{Adjustment, Student};
-use crate::judge::Submission;
+use super::{Adjustment, Marks, Student};
+use crate::judge::{Submission, Verdict};
 use crate::problem::Problem;
 
 pub(crate) struct Class<'a> {
@@ -44,7 +44,26 @@ pub(crate) struct Detail {
     pub stderr: Option<Arc<str>>,
 }
 
+impl Class<'_> {
+    pub(crate) fn marks(&self) -> Marks {
+        self.rows.iter().map(|row| (row.student.id.clone(), row.mark())).collect()
+    }
+}
+
 impl Row {
+    /// A student with nothing to grade.
+    pub(crate) fn without_work(student: Student, problem: &Problem, reason: String) -> Self {
+        Self {
+            submission: Submission::unrun(&student.id, problem, Verdict::NoSubmission, reason),
+            student,
+            adjustment: None,
+            details: BTreeMap::new(),
+            sources: None,
+            fingerprint: None,
+            notes: Vec::new(),
+        }
+    }
+
     /// The judged score. There is none under JE and NS.
     pub(crate) fn score(&self) -> Option<f64> {
         self.submission.mark(self.submission.score.points)

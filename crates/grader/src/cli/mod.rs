@@ -4,6 +4,7 @@ mod destination;
 mod doctor;
 mod expect;
 mod filter;
+mod grade;
 mod interrupt;
 mod marble;
 mod options;
@@ -32,6 +33,9 @@ enum Command {
     /// Judge one program on a folder of cases
     #[command(after_help = format!("{}\n\n{}", test::EXAMPLES, status::HELP))]
     Test(test::Args),
+    /// Judge a class, and write its gradebook, feedback and report
+    #[command(after_help = grade::EXAMPLES)]
+    Grade(grade::Args),
     /// Write missing answers from the reference, and find stale ones
     #[command(after_help = format!("{}\n\n{}", expect::EXAMPLES, status::HELP))]
     Expect(expect::Args),
@@ -44,6 +48,7 @@ enum Command {
 pub(crate) fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Test(args) => test::run(&args),
+        Command::Grade(args) => grade::run(&args),
         Command::Expect(args) => expect::run(&args),
         Command::Doctor(args) => doctor::run(&args),
         Command::Marble(args) => return args.run(),

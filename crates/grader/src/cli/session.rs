@@ -26,9 +26,14 @@ pub(super) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub(super) fn open(options: &'a ProblemOptions, run: &'a RunOptions) -> anyhow::Result<Self> {
+        Self::open_without(options, run, &[])
+    }
+
+    /// Nothing at or below the canonical paths in `not_cases` is taken for a case.
+    pub(super) fn open_without(options: &'a ProblemOptions, run: &'a RunOptions, not_cases: &[PathBuf]) -> anyhow::Result<Self> {
         interrupt::listen()?;
         let warm_up = Sandbox::warm_up();
-        let mut problem = Problem::load(options.problem.as_deref())?;
+        let mut problem = Problem::load_without(options.problem.as_deref(), not_cases)?;
         filter::apply(&options.filter, &mut problem)?;
         let rules = &mut problem.comparison;
         rules.ignore_case |= options.ignore_case;
@@ -78,6 +83,27 @@ impl<'a> Session<'a> {
         Some(spec.map_err(|error| ProgramError::Usage(format!("{origin}: {error}"))))
     }
 
+    /// The reference, if `live` or a case with no stored answer calls for it.
+    pub(super) fn reference_if_needed(&self, live: bool) -> anyhow::Result<Option<Spec>> {
+        let problem = &self.problem;
+        let unanswered: Vec<_> = problem.cases.iter().filter(|case| !case.has_answer()).collect();
+        let remedy = "pass --reference PROGRAM or set `reference` in problem.toml";
+        match (self.reference(), unanswered.first()) {
+            // Only a run that needs problem.toml's reference depends on its being there.
+            (Some(Err(error)), None) if !live && self.options.reference.is_some() => Err(error.into()),
+            (_, None) if !live => Ok(None),
+            (Some(reference), _) => Ok(Some(reference?)),
+            (None, Some(first)) if !live => bail!(
+                "no answer and no reference for {} of {}, such as {}; add {}, or {remedy}",
+                unanswered.len(),
+                terminal::counted(problem.cases.len(), "case"),
+                problem.shown(&problem.input_path(first)).display(),
+                problem.new_answer_path(first).file_name().unwrap_or_default().display(),
+            ),
+            (None, _) => bail!("--live compares with the reference, and there is none; {remedy}"),
+        }
+    }
+
     /// Those of the programs in problem.toml that can be found.
     pub(super) fn stated_programs(&self) -> Vec<Spec> {
         let Problem {
@@ -110,7 +136,7 @@ impl<'a> Session<'a> {
                 .inspect(|exposure| screen::warning(exposure));
             let prepared = prepare(&workshop);
             let refusal = match &prepared {
-                Ok(_) | Err(ProgramError::Usage(_) | ProgramError::Compile(_)) => None,
+                Ok(_) | Err(ProgramError::Usage(_) | ProgramError::NoProgram { .. } | ProgramError::Compile(_)) => None,
                 Err(_) => containment::probe(workshop.level).err(),
             };
             let Some(refusal) = refusal else {
@@ -154,7 +180,7 @@ impl<'a> Session<'a> {
         Ok(Entrant::new(reference, limits, &self.problem, level)?)
     }
 
-    fn workshop(&self, level: Level, secrets: Secrets) -> anyhow::Result<Workshop<'_>> {
+    pub(super) fn workshop(&self, level: Level, secrets: Secrets) -> anyhow::Result<Workshop<'_>> {
         let allow = |path: &PathBuf| {
             let exists = path.metadata().and_then(|_| std::path::absolute(path));
             exists.map_err(|cause| {
@@ -213,6 +239,12 @@ impl<'a> Session<'a> {
             interrupted: interrupt::requested,
             shared: Default::default(),
         }
+    }
+
+    /// For several programs, whose work isn't bounded by the number of cases.
+    pub(super) fn judge_for_many(&self, level: Level, memory: Bytes) -> Judge<'_> {
+        let jobs = self.run.jobs.unwrap_or_else(|| judge::default_jobs(memory));
+        Judge { jobs, ..self.judge(level, memory) }
     }
 }
 

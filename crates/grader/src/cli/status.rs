@@ -26,7 +26,7 @@ pub(super) enum Status {
 impl Status {
     pub(super) fn of(error: &anyhow::Error) -> Self {
         match error.downcast_ref() {
-            Some(ProgramError::Usage(_)) => Self::Usage,
+            Some(ProgramError::Usage(_) | ProgramError::NoProgram { .. }) => Self::Usage,
             Some(ProgramError::Interrupted) => Self::Interrupted,
             Some(_) => Self::JudgeError,
             None if error.is::<Unavailable>() => Self::JudgeError,

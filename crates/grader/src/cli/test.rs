@@ -13,7 +13,7 @@ use super::session::{self, Session};
 use super::{Status, interrupt, rerun};
 use crate::judge::{Entrant, Event, Report, Submission, Trial, Verdict};
 use crate::program::{ProgramError, Secrets, Spec};
-use crate::report::terminal::{self, DIM, counted};
+use crate::report::terminal::{self, DIM};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -125,40 +125,10 @@ fn refuse_stray_words(args: &Args) -> anyhow::Result<()> {
 fn read_programs(args: &Args, session: &Session) -> anyhow::Result<(Programs<Spec>, Secrets)> {
     let problem = &session.problem;
     let candidate = session.candidate(&args.program, args.language.as_deref())?;
-    let unanswered: Vec<_> = problem
-        .cases
-        .iter()
-        .filter(|case| !case.has_answer())
-        .collect();
-    let is_needed = args.live || !unanswered.is_empty();
-    let reference = match session.reference() {
-        // Only a run that needs problem.toml's reference depends on its being there.
-        Some(Err(_)) if !is_needed && args.problem.reference.is_none() => None,
-        other => other.transpose()?,
-    };
-    let remedy = "pass --reference PROGRAM or set `reference` in problem.toml";
-    match unanswered.first() {
-        _ if reference.is_some() => {}
-        _ if args.live => bail!("--live compares with the reference, and there is none; {remedy}"),
-        Some(first) => bail!(
-            "no answer and no reference for {} of {}, such as {}; add {}, or {remedy}",
-            unanswered.len(),
-            counted(problem.cases.len(), "case"),
-            problem.shown(&problem.input_path(first)).display(),
-            problem
-                .new_answer_path(first)
-                .file_name()
-                .unwrap_or_default()
-                .display(),
-        ),
-        None => {}
-    }
-
+    let reference = session.reference_if_needed(args.live)?;
     let mut secrets = Secrets::new(Some(problem));
     let own = candidate.named_paths();
-    let others: Vec<_> = reference
-        .iter()
-        .chain(&session.stated_programs())
+    let others: Vec<_> = session.reference().and_then(Result::ok).iter().chain(&session.stated_programs())
         .flat_map(Spec::named_paths)
         .collect();
     args.reports.check(|path| {
@@ -181,7 +151,7 @@ fn read_programs(args: &Args, session: &Session) -> anyhow::Result<(Programs<Spe
     Ok((
         Programs {
             candidate,
-            reference: reference.filter(|_| is_needed),
+            reference,
         },
         secrets,
     ))

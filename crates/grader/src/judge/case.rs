@@ -144,7 +144,7 @@ fn conclude(
         (None, Some(compare::Outcome::Match { largest_error })) => {
             result.verdict = Verdict::Accepted;
             result.largest_error = largest_error;
-            result.message = near_miss(&outcome, candidate.entrant.limits);
+            result.message = result.usage.and_then(|usage| near_miss(usage, candidate.entrant.limits));
             return result;
         }
         (None, Some(compare::Outcome::Mismatch(mismatch))) => {
@@ -183,9 +183,9 @@ fn no_output_file(judge: &Judge) -> String {
     )
 }
 
-fn near_miss(outcome: &Outcome, limits: Limits) -> Option<String> {
-    let time = outcome.cpu.as_secs_f64() / limits.time.as_secs_f64();
-    let memory = outcome.memory.0 as f64 / limits.memory.0 as f64;
+pub(crate) fn near_miss(usage: Usage, limits: Limits) -> Option<String> {
+    let time = usage.cpu.as_secs_f64() / limits.time.as_secs_f64();
+    let memory = usage.memory.0 as f64 / limits.memory.0 as f64;
     let (share, limit) = if time >= memory {
         (time, "time")
     } else {

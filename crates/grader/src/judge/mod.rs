@@ -19,15 +19,16 @@ use std::sync::{Mutex, RwLock};
 
 use oj_sandbox::Level;
 
+pub(crate) use case::near_miss;
 pub(crate) use entrant::Entrant;
 pub(crate) use limits::Limits;
 pub(crate) use record::{CaseResult, Evidence, Report, Submission, Usage};
 pub(crate) use runner::{Fault, Runner};
-pub(crate) use schedule::{default_jobs, in_order};
+pub(crate) use schedule::{default_jobs, in_order, on_workers};
 pub(crate) use time::{show_limit, show_time};
 pub(crate) use verdict::Verdict;
 
-use crate::problem::{CaseFile, CaseFileError, Problem, SavedAs};
+use crate::problem::{Case, CaseFile, CaseFileError, Problem, SavedAs};
 use crate::program::Languages;
 
 /// Evidence is a few KB a case, so it is kept for this many failures, and the first of each verdict.
@@ -124,7 +125,19 @@ impl Judge<'_> {
                 results.push(result);
             },
         );
-        Submission::judged(trial, self.problem, results)
+        let Entrant { program, limits, .. } = trial.candidate;
+        let language = program.language.as_ref().map(|language| language.name.clone());
+        Submission::from_cases(trial.id, language, *limits, self.problem, results)
+    }
+
+    /// Judges one case against its stored answer. `None` if it was cancelled.
+    pub(crate) fn case(&self, case: &Case, candidate: &mut Runner, cancelled: &dyn Fn() -> bool) -> Option<CaseResult> {
+        case::judge(self, case, false, candidate, None, cancelled)
+    }
+
+    /// Holds off any run that must be alone, and waits for one that is.
+    pub(crate) fn turn(&self) -> impl Sized {
+        self.shared.turns.read()
     }
 
     /// Opens an input or an answer as plain text.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use oj_sandbox::{Bytes, Captured, Level};
 
-use super::{Fault, Judge, Limits, Trial, Verdict};
+use super::{Fault, Judge, Limits, Verdict};
 use crate::compare::Mismatch;
 use crate::problem::{Case, Problem, Score};
 use crate::program::CompileError;
@@ -98,7 +98,7 @@ impl Evidence {
 }
 
 impl CaseResult {
-    pub(super) fn skipped(case: &Case) -> Self {
+    pub(crate) fn skipped(case: &Case) -> Self {
         Self {
             name: case.name().into(),
             group: case.group(),
@@ -145,20 +145,15 @@ impl CaseResult {
 }
 
 impl Submission {
-    pub(super) fn judged(trial: &Trial, problem: &Problem, cases: Vec<CaseResult>) -> Self {
+    pub(crate) fn from_cases(id: &str, language: Option<String>, limits: Limits, problem: &Problem, cases: Vec<CaseResult>) -> Self {
         Self {
-            id: trial.id.into(),
-            language: trial
-                .candidate
-                .program
-                .language
-                .as_ref()
-                .map(|language| language.name.clone()),
+            id: id.into(),
+            language,
             verdict: Verdict::overall(cases.iter().map(|case| case.verdict)),
             score: problem.score(|index| cases[index].score().or(Some(0.0))),
             reason: None,
             compile_error: None,
-            limits: Some(trial.candidate.limits),
+            limits: Some(limits),
             cases,
         }
     }

@@ -59,20 +59,7 @@ pub(crate) fn in_order<S, T: Send>(
             queue.advance(end.load(Ordering::Relaxed));
         }
     };
-    let helpers = jobs.get().min(count).saturating_sub(1);
-    let pool = (helpers > 0).then(|| {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(helpers)
-            .build()
-            .ok()
-    });
-    match pool.flatten() {
-        Some(pool) => pool.in_place_scope(|scope| {
-            scope.spawn_broadcast(|_, _| worker());
-            worker();
-        }),
-        None => worker(),
-    }
+    on_workers(jobs.get().min(count), worker);
 
     let Queue {
         settled,
@@ -82,6 +69,18 @@ pub(crate) fn in_order<S, T: Send>(
     let end = end.into_inner();
     for index in settled..count {
         settle(index, waiting.remove(&index).filter(|_| index < end));
+    }
+}
+
+/// Runs `worker` on this thread and on as many others as make `count`, and waits for them all.
+pub(crate) fn on_workers(count: usize, worker: impl Fn() + Sync) {
+    let pool = (count > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(count - 1).build().ok());
+    match pool.flatten() {
+        Some(pool) => pool.in_place_scope(|scope| {
+            scope.spawn_broadcast(|_, _| worker());
+            worker();
+        }),
+        None => worker(),
     }
 }
 

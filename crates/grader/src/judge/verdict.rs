@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Verdict {
@@ -59,6 +59,17 @@ impl fmt::Display for Verdict {
 impl Serialize for Verdict {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.code())
+    }
+}
+
+/// Only the verdicts of cases that were run are ever stored.
+impl<'de> Deserialize<'de> for Verdict {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        use Verdict::*;
+        let code = <&str>::deserialize(deserializer)?;
+        let stored = [Accepted, WrongAnswer, TimeLimit, MemoryLimit, OutputLimit, RuntimeError];
+        let verdict = stored.into_iter().find(|verdict| verdict.code() == code);
+        verdict.ok_or_else(|| serde::de::Error::custom("unknown verdict"))
     }
 }
 

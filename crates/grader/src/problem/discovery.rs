@@ -81,10 +81,11 @@ fn set_aside_scratch(pairs: &mut Vec<Pair<'_>>, files: &NamedFiles, site: &Site)
     let is_named_file = |input: &Member<'_>| {
         input.folder_index == 0 && files.input.iter().any(|name| input.entry.name == **name)
     };
+    let is_habitual = |input: &Member<'_>| ["input.txt", "in.txt"].iter().any(|name| input.entry.name.eq_ignore_ascii_case(name));
     let is_sure = |pair: &Pair<'_>| {
         !is_named_file(pair.input)
             && (!is_loose(pair.input)
-                || pair.answer.is_some()
+                || (pair.answer.is_some() && !is_habitual(pair.input))
                 || has_digit(pair.input.path().as_os_str().as_bytes()))
     };
     let mut sure_layouts = Vec::new();

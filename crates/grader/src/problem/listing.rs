@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::GRADING_STATE;
 use super::error::ProblemError;
 use super::file_kinds::{is_problem_file, is_skipped_folder};
 use super::naming::{folder_role, natural_key, readable};
@@ -22,6 +23,8 @@ pub(super) struct Site {
     /// `root` only happens to hold the scope, and may be as large as a home folder. Of its
     /// subfolders, only those named for inputs or answers are entered.
     pub shallow: bool,
+    /// Canonical files and folders that are no part of the problem, though they may lie in it.
+    pub skipped: Vec<PathBuf>,
 }
 
 impl Site {
@@ -30,6 +33,7 @@ impl Site {
             root,
             scope: PathBuf::new(),
             shallow: false,
+            skipped: Vec::new(),
         }
     }
 
@@ -155,6 +159,11 @@ impl Listing {
             if above.real.starts_with(&real) || site.root.starts_with(&real) {
                 return Ok(None);
             }
+        }
+        // Students' files, as handed in or as `grade` has copied them, may look like cases.
+        let is_apart = site.skipped.contains(&real) || real.join(GRADING_STATE).is_dir();
+        if is_apart && !site.scope.starts_with(&path) {
+            return Ok(None);
         }
         Ok(Some(self.add_folder(path, real, Some(parent))))
     }

@@ -23,16 +23,22 @@ impl Problem {
     /// Loads a problem's folder, a folder or input inside it, a problem.toml or a zip. With no
     /// path, searches the current folder.
     pub(crate) fn load(path: Option<&Path>) -> Result<Self, ProblemError> {
+        Self::load_without(path, &[])
+    }
+
+    /// Like [`Self::load`], but nothing at or below these canonical paths is taken for a case.
+    pub(crate) fn load_without(path: Option<&Path>, skipped: &[PathBuf]) -> Result<Self, ProblemError> {
+        let current = || env::current_dir().map_err(ProblemError::unreadable(Path::new(".")));
         match path {
-            Some(path) => load_site(&locate(path)?, None),
-            None => search(&env::current_dir().map_err(ProblemError::unreadable(Path::new(".")))?),
+            Some(path) => load_site(&Site { skipped: skipped.into(), ..locate(path)? }, None),
+            None => search(&current()?, skipped),
         }
     }
 }
 
-pub(super) fn search(current: &Path) -> Result<Problem, ProblemError> {
+pub(super) fn search(current: &Path, skipped: &[PathBuf]) -> Result<Problem, ProblemError> {
     for folder in default_folders(current) {
-        match Problem::load(Some(&folder)) {
+        match Problem::load_without(Some(&folder), skipped) {
             Err(error) if error.is_lack_of_cases() && !holds_problem_file(&folder) => {}
             result => return result,
         }
@@ -80,7 +86,7 @@ fn load_site(site: &Site, outside: Option<Home>) -> Result<Problem, ProblemError
     match (has_cases, &others[..]) {
         (false, [only]) => {
             let outside = in_zip.then_some(home);
-            return load_site(&Site::whole(only.real.clone()), outside);
+            return load_site(&Site { skipped: site.skipped.clone(), ..Site::whole(only.real.clone()) }, outside);
         }
         _ if problems.len() > 1 && !(has_cases && home.is_problem) => {
             return Err(ProblemError::SeveralProblems {
@@ -218,6 +224,7 @@ fn zips_of_cases(listing: &Listing, site: &Site) -> Vec<PathBuf> {
             || (folder.path.parent() == Some(&site.scope) && is_case_folder(folder.name()));
         if path == site.scope
             || (is_near
+ && !site.skipped.contains(&folder.real.join(&entry.name))
                 && !listed(split_extension(name).0, SUBMISSIONS)
                 && archive::may_hold_cases(&site.root.join(&path)))
         {

@@ -59,6 +59,7 @@ pub(super) fn locate(path: &Path) -> Result<Site, ProblemError> {
         root: fs::canonicalize(root).map_err(unreadable())?,
         scope: below.map(Component::as_os_str).chain(file).collect(),
         shallow,
+        skipped: Vec::new(),
     })
 }
 

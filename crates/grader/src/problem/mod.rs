@@ -38,6 +38,9 @@ pub(crate) use settings::{LanguageSettings, Limits, NamedFiles};
 pub(crate) use text_format::SavedAs;
 pub(crate) use units::{deserialize_size, deserialize_time, parse_size, parse_time};
 
+/// The folder in which `grade` keeps its state. Whatever holds one holds no cases.
+pub(crate) const GRADING_STATE: &str = ".grader";
+
 /// Cases, and the rules by which they are judged and scored.
 #[derive(Debug)]
 pub(crate) struct Problem {
@@ -117,6 +120,12 @@ impl Problem {
         let path = in_zip.as_deref().unwrap_or(path);
         let current = std::env::current_dir().unwrap_or_default();
         path.strip_prefix(current).unwrap_or(path).to_owned()
+    }
+
+    /// Gives a case an answer that lies elsewhere, at an absolute path.
+    pub(crate) fn supply_answer(&mut self, index: usize, path: &Path) {
+        let case = &mut self.cases[index];
+        (case.answer, case.answer_is_stored) = (path.into(), true);
     }
 
     /// Drops cases from the run. The rest keep their points.

@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use oj_sandbox::Bytes;
@@ -30,6 +30,8 @@ pub(crate) struct Cache {
     /// Canonical.
     root: PathBuf,
     capacity: Bytes,
+    /// Bytes that may be added before we look for something to evict. A class adds thousands of builds.
+    room: Mutex<u64>,
     /// Present if nothing is kept after this process.
     temporary: Option<Arc<TempDir>>,
 }
@@ -84,7 +86,7 @@ impl Cache {
             return Ok(Self {
                 root,
                 capacity,
-                temporary: None,
+                room: Mutex::new(0), temporary: None,
             });
         }
         let failed = |cause| ProgramError::Cache {
@@ -98,7 +100,7 @@ impl Cache {
         Ok(Self {
             root: prepare(folder.path()).map_err(failed)?,
             capacity,
-            temporary: Some(Arc::new(folder)),
+            room: Mutex::new(0), temporary: Some(Arc::new(folder)),
         })
     }
 
@@ -199,16 +201,18 @@ impl Cache {
                 .err()
                 .unwrap_or(cause);
             if let Some(entry) = self.find(key) {
-                self.evict();
+                let mut room = self.room.lock().expect("no worker panics");
+                *room = room.checked_sub(ENTRY_OVERHEAD + entry.manifest.size).unwrap_or_else(|| self.evict());
                 return Ok(entry);
             }
         }
         Err(failed(cause))
     }
 
-    /// Removes the least recently used builds that no one is using, down to the capacity.
-    fn evict(&self) {
-        let mut total = 0;
+    /// Removes the least recently used builds that no one is using, down to somewhat under the
+    /// capacity. Gives the room that is left.
+    fn evict(&self) -> u64 {
+        let (mut total, mut kept) = (0, 0);
         for (used, path) in by_age(&self.builds()).into_iter().rev() {
             let unfinished = path
                 .file_name()
@@ -219,14 +223,19 @@ impl Cache {
                 }
                 continue;
             }
-            total += ENTRY_OVERHEAD + size_of_tree(&path);
-            if total > self.capacity.0
+            let size = ENTRY_OVERHEAD + size_of_tree(&path);
+            total += size;
+            if total > self.capacity.0 / 16 * 15
                 && let Ok(lock) = File::open(&path)
                 && lock.try_lock().is_ok()
             {
                 self.discard(&path);
+            } else {
+                kept += size;
             }
         }
+        // Other graders may be adding too.
+        self.capacity.0.saturating_sub(kept).min(self.capacity.0 / 16)
     }
 
     /// Moves an entry away first, so that no one finds half of it.

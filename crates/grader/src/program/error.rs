@@ -9,6 +9,9 @@ pub(crate) enum ProgramError {
     /// The call or a setting is wrong. The text has the remedy.
     #[error("{0}")]
     Usage(String),
+    /// A folder holds no program, or none that stands out.
+    #[error("{} holds {holds}; {remedy}", folder.display())]
+    NoProgram { folder: PathBuf, holds: String, remedy: &'static str },
     /// The program's own fault.
     #[error("{}", .0.summary)]
     Compile(CompileError),

@@ -120,6 +120,11 @@ impl Language {
         self.build_memory = settings.build_memory.or(self.build_memory);
     }
 
+    /// Whether problem.toml has changed one of its commands.
+    pub(crate) fn is_customised(&self) -> bool {
+        self.build_written_in.is_some() || self.run_written_in.is_some()
+    }
+
     pub(super) fn owns(&self, file: &Path) -> bool {
         has_extension(file, &self.extensions)
     }

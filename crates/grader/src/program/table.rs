@@ -102,7 +102,7 @@ impl Languages {
         self.iter().any(|language| language.owns(file))
     }
 
-    pub(super) fn named(&self, name: &str) -> Result<&Language, ProgramError> {
+    pub(crate) fn named(&self, name: &str) -> Result<&Language, ProgramError> {
         self.iter()
             .find(|language| language.answers_to(name))
             .ok_or_else(|| {

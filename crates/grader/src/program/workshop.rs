@@ -165,6 +165,10 @@ impl<'a> Workshop<'a> {
             .into())
     }
 
+    pub(crate) fn allowed(&self) -> &[PathBuf] {
+        &self.allowed
+    }
+
     fn language_run_by(&self, tool: &OsStr) -> Option<Language> {
         self.languages
             .run_by(Path::new(tool).file_name()?.to_str()?)

@@ -7,6 +7,7 @@ use oj_sandbox::{Bytes, Level};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use crate::class::Class;
 use crate::compare::glyph::{Glyph, glyphs};
 use crate::judge::containment::PROTECTIONS;
 use crate::judge::{CaseResult, Limits, Report, Submission, Verdict};
@@ -35,8 +36,21 @@ struct SubmissionJson<'a> {
     reason: Option<&'a str>,
     compiler_output: Option<String>,
     limits: Option<Value>,
+    #[serde(flatten)]
+    student: Option<StudentJson<'a>>,
     groups: Vec<GroupJson<'a>>,
     cases: Cases<'a>,
+}
+
+/// What `grade` adds to a submission.
+#[derive(Serialize)]
+struct StudentJson<'a> {
+    name: Option<&'a str>,
+    roster_id: Option<&'a str>,
+    late: bool,
+    mark: Option<f64>,
+    adjustment_reason: Option<&'a str>,
+    notes: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -84,22 +98,47 @@ impl Serialize for Cases<'_> {
 }
 
 pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let problem = report.problem;
+    let submissions = report.submissions.iter().map(|each| submission(report.problem, each));
     let json = ReportJson {
-        kind: "report",
-        schema: SCHEMA,
-        problem: json!({ "name": problem.name, "compare": problem.comparison }),
-        sandbox: sandbox(report.level),
         interrupted: report.interrupted,
-        notices: &report.notices,
-        submissions: report
-            .submissions
-            .iter()
-            .map(|each| submission(problem, each))
-            .collect(),
+        ..ReportJson::new(report.problem, report.level, &report.notices, submissions.collect())
     };
     serde_json::to_writer_pretty(Escaping(out), &json)?;
     writeln!(out)
+}
+
+/// The same report for a class, without the indentation that would double its size.
+pub(crate) fn write_class(class: &Class, out: &mut dyn Write) -> io::Result<()> {
+    let submissions = class.rows.iter().map(|row| SubmissionJson {
+        student: Some(StudentJson {
+            name: row.student.name.as_deref(),
+            roster_id: row.student.roster_id.as_deref(),
+            late: row.student.late,
+            mark: row.mark(),
+            adjustment_reason: row.adjustment.as_ref().map(|adjustment| adjustment.reason.as_str()),
+            notes: &row.notes,
+        }),
+        ..submission(class.problem, &row.submission)
+    });
+    let json = ReportJson::new(class.problem, Some(class.level), &class.notices, submissions.collect());
+    let mut out = io::BufWriter::new(Escaping(out));
+    serde_json::to_writer(&mut out, &json)?;
+    writeln!(out)?;
+    out.flush()
+}
+
+impl<'a> ReportJson<'a> {
+    fn new(problem: &Problem, level: Option<Level>, notices: &'a [String], submissions: Vec<SubmissionJson<'a>>) -> Self {
+        Self {
+            kind: "report",
+            schema: SCHEMA,
+            problem: json!({ "name": problem.name, "compare": problem.comparison }),
+            sandbox: sandbox(level),
+            interrupted: false,
+            notices,
+            submissions,
+        }
+    }
 }
 
 /// Escapes what JSON allows in a string but a terminal would obey or hide, such as C1 controls.
@@ -108,6 +147,9 @@ struct Escaping<'a>(&'a mut dyn Write);
 impl Write for Escaping<'_> {
     fn write(&mut self, json: &[u8]) -> io::Result<usize> {
         const DELETE: char = '\x7f';
+        if json.iter().fold(0, |most, &byte| byte.max(most)) < DELETE as u8 {
+            return self.0.write_all(json).map(|()| json.len());
+        }
         let mut rest = json;
         let mut plain = 0;
         for glyph in glyphs(json) {
@@ -160,6 +202,7 @@ fn submission<'a>(problem: &'a Problem, submission: &'a Submission) -> Submissio
             .as_ref()
             .map(|error| String::from_utf8_lossy(&error.log).into()),
         limits: submission.limits.map(limits),
+        student: None,
         groups: groups.collect(),
         cases: Cases(problem, &submission.cases),
     }

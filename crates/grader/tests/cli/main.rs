@@ -3,6 +3,7 @@
 mod desk;
 
 mod bundled;
+mod class;
 
 // Containment.
 #[cfg(target_os = "linux")]

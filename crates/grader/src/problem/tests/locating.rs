@@ -9,9 +9,9 @@ fn the_default_search_takes_the_first_folder_with_cases() {
         ("problem.toml tests/a.in sample/b.in", "sample/b tests/a"),
         ("cases/only/problem.toml cases/only/sample/1.in", "sample/1"),
     ] {
-        assert_eq!(names(&search(&Tree::of(files).root).unwrap()), expected);
+        assert_eq!(names(&search(&Tree::of(files).root, &[]).unwrap()), expected);
     }
-    let error = search(&Tree::of("main.c").root).unwrap_err();
+    let error = search(&Tree::of("main.c").root, &[]).unwrap_err();
     assert!(error.to_string().contains("cases, tests, test or data"));
 }
 

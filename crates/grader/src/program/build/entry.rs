@@ -119,21 +119,15 @@ pub(super) fn of_folder(
     if let Some((entry, language)) = entry.and_then(|entry| Some((entry, language_of(entry)?))) {
         return Ok((language.clone(), entry.clone()));
     }
-    let folder = folder.display();
-    Err(ProgramError::Usage(match (candidates.is_empty(), asked) {
-        (true, Some(language)) => format!(
-            "{folder} holds no {} program; check --language",
-            language.title
+    let (holds, remedy) = match (candidates.is_empty(), asked) {
+        (true, Some(language)) => (format!("no {} program", language.title), "check --language"),
+        (true, None) => (
+            "no Cargo.toml, Makefile or source in a known language".into(),
+            "name the program to judge, and give the cases with -p",
         ),
-        (true, None) => format!(
-            "{folder} holds no Cargo.toml, Makefile or source in a known language; name the \
-             program to judge, and give the cases with -p"
-        ),
-        (false, _) => format!(
-            "{folder} holds several programs ({}); name the one to judge",
-            list(&candidates)
-        ),
-    }))
+        (false, _) => (format!("several programs ({})", list(&candidates)), "name the one to judge"),
+    };
+    Err(ProgramError::NoProgram { folder: folder.into(), holds, remedy })
 }
 
 /// Those of `sources` that may be where the program starts, narrowed as far as is safe.

@@ -200,10 +200,11 @@ impl<'a> Gatherer<'a> {
         }
         self.size += bytes.len() as u64;
         if self.size > LARGEST_COPY.0 {
-            let folder = self.folder.display();
-            return Err(ProgramError::Usage(format!(
-                "{folder} holds more than {LARGEST_COPY} to build; move the program to a folder of its own"
-            )));
+            return Err(ProgramError::NoProgram {
+                folder: self.folder.into(),
+                holds: format!("more than {LARGEST_COPY} to build"),
+                remedy: "move the program to a folder of its own",
+            });
         }
         let is_text = |language: &Language| {
             language.owns(path)

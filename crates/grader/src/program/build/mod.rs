@@ -18,6 +18,7 @@ mod products;
 mod references;
 mod sources;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub(super) use encoding::to_utf8;
@@ -217,6 +218,34 @@ impl Plan {
     }
 }
 
+/// The files and folders that a command from the problem.toml in `folder` names.
+pub(crate) fn paths_named_by(command: &str, folder: &Path) -> Vec<PathBuf> {
+    relocate_paths(&mut template::split(command), folder)
+}
+
+/// Makes the paths among `words` absolute, and gives those that aren't the system's.
+fn relocate_paths(words: &mut [OsString], folder: &Path) -> Vec<PathBuf> {
+    let mut named = Vec::new();
+    let mut follows_option = false;
+    for (index, word) in words.iter_mut().enumerate() {
+        let is_path = match index {
+            _ if word.as_encoded_bytes().contains(&b'/') => true,
+            0 => false,
+            // By "." a command means the copy of the sources.
+            _ if ["-I.", "-L.", "."].iter().any(|here| word == here) => false,
+            // In `go build`, the word is no folder, even if there is one of that name.
+            _ => follows_option || !folder.join(&*word).is_dir(),
+        };
+        follows_option = word.as_encoded_bytes().starts_with(b"-");
+        if is_path {
+            named.extend(arguments::paths_in(word, folder).into_iter().map(|found| found.path));
+            *word = arguments::relocate(word, folder, false);
+        }
+    }
+    named.retain(|path| !super::view::is_system(path));
+    named
+}
+
 /// The words of one of a language's commands, and the problem's files that it names. `written_in`
 /// is the problem's folder, if the command is from its problem.toml.
 fn command(
@@ -229,27 +258,7 @@ fn command(
     let mut words = template::split(command);
     let mut named = Vec::new();
     if let Some(folder) = written_in {
-        let mut follows_option = false;
-        for (index, word) in words.iter_mut().enumerate() {
-            let is_path = match index {
-                _ if word.as_encoded_bytes().contains(&b'/') => true,
-                0 => false,
-                // By "." a command means the copy of the sources.
-                _ if ["-I.", "-L.", "."].iter().any(|here| word == here) => false,
-                // In `go build`, the word is no folder, even if there is one of that name.
-                _ => follows_option || !folder.join(&*word).is_dir(),
-            };
-            follows_option = word.as_encoded_bytes().starts_with(b"-");
-            if is_path {
-                named.extend(
-                    arguments::paths_in(word, folder)
-                        .into_iter()
-                        .map(|found| found.path),
-                );
-                *word = arguments::relocate(word, folder, false);
-            }
-        }
-        named.retain(|path| !super::view::is_system(path));
+        named = relocate_paths(&mut words, folder);
         named
             .iter()
             .for_each(|path| draft.view.show(path, &workshop.secrets));

@@ -4,6 +4,7 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::{BOLD, DIM, NOTE, inert};
+use crate::class::Detail;
 use crate::judge::Evidence;
 use crate::program::CompileError;
 use crate::report::{diff, visible};
@@ -62,6 +63,14 @@ pub(crate) fn explanation(evidence: Option<&Evidence>, hints: &[String], width: 
     }
     text.extend(hints.iter().map(|text| hint(text)));
     text
+}
+
+/// A failure's diff and the end of its standard error, as plain text to keep.
+pub(crate) fn describe(Evidence { mismatch, stderr, .. }: &Evidence) -> Detail {
+    const WIDTH: usize = 160;
+    let plain = |styled: String| anstream::adapter::strip_str(&styled).to_string().into();
+    let tail = || plain(visible::tail(stderr.tail(), stderr.total(), STDERR_LINES, WIDTH));
+    Detail { diff: mismatch.as_ref().map(|mismatch| plain(diff::render(mismatch, WIDTH * 3 / 5))), stderr: (stderr.total() > 0).then(tail) }
 }
 
 pub(crate) fn compiler_output(error: &CompileError, width: usize) -> String {

@@ -1,6 +1,7 @@
 //! Text for people, styled with escape codes that the caller strips where they don't belong.
 //! Whatever came from a program or a file's name is made inert here.
 
+mod class;
 mod failure;
 mod summary;
 
@@ -8,8 +9,9 @@ use anstream::adapter::strip_str;
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-pub(crate) use failure::{compiler_output, details, explanation};
-pub(crate) use summary::{header, summary};
+pub(crate) use class::{Work, class_summary};
+pub(crate) use failure::{compiler_output, describe, details, explanation};
+pub(crate) use summary::{conditions, header, summary};
 
 use super::visible;
 use crate::judge::{CaseResult, Verdict, show_time};

@@ -23,6 +23,12 @@ pub(crate) fn header(
     jobs: usize,
     width: usize,
 ) -> String {
+    let (id, name, cases) = (inert(id), inert(&problem.name), counted(problem.cases.len(), "case"));
+    format!("{BOLD}{id}{BOLD:#} on {BOLD}{name}{BOLD:#}, {cases}\n{}", conditions(problem, limits, level, jobs, width))
+}
+
+/// The limits, the comparison and the sandbox.
+pub(crate) fn conditions(problem: &Problem, limits: Limits, level: Level, jobs: usize, width: usize) -> String {
     let Comparison {
         mode,
         float_tolerance,
@@ -36,15 +42,7 @@ pub(crate) fn header(
     facts.extend(float_tolerance.map(|tolerance| format!("tolerance {:e}", tolerance.get())));
     facts.extend(ignore_case.then(|| "any letter case".into()));
     facts.extend([format!("sandbox {level}"), counted(jobs, "job")]);
-    let (id, name, cases) = (
-        inert(id),
-        inert(&problem.name),
-        counted(problem.cases.len(), "case"),
-    );
-    format!(
-        "{BOLD}{id}{BOLD:#} on {BOLD}{name}{BOLD:#}, {cases}\n{DIM}{}{DIM:#}\n",
-        flowed(&facts, width)
-    )
+    format!("{DIM}{}{DIM:#}\n", flowed(&facts, width))
 }
 
 /// Lines are broken only between facts.
@@ -264,6 +262,6 @@ fn extremes(submission: &Submission) -> String {
 }
 
 /// Rounded down, so that less than full marks never reads as full.
-fn points(points: f64) -> String {
+pub(super) fn points(points: f64) -> String {
     ((points * 100.0 + 1e-6).floor() / 100.0).to_string()
 }

@@ -35,6 +35,7 @@ fn on_host(refused: &str, args: &[&str]) -> Run {
     let desk = Desk::new();
     let host = desk.compile("../host", &format!("#define REFUSED {refused}\n{HOST}"));
     desk.case("1", desk.path("cases/1.out").to_str().unwrap(), "42\n");
+    desk.write("class/ann.c", "int main(void) { return 0; }\n");
     Run::of(desk.command(host).arg(GRADER).args(args))
 }
 
@@ -91,4 +92,11 @@ fn doctor_names_each_gap_and_its_remedy() {
     run.says("Protections at `off`")
         .says("✗ answers")
         .says("→ needs the `landlock` level");
+}
+
+#[test]
+fn grade_refuses_to_go_without_a_sandbox_until_told() {
+    let grade = ["grade", "class", "-o", "out"];
+    on_host("USER_NAMESPACES LANDLOCK", &grade).exits(3).says("--sandbox off grades anyway");
+    on_host("USER_NAMESPACES LANDLOCK", &[&grade[..], &["--sandbox", "off"]].concat()).exits(0);
 }

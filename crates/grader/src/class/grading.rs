@@ -1,0 +1,242 @@
+//! Grades every hand-in, running only what no saved result covers.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
+
+use super::folder::FolderError;
+use super::keys::{self, ProgramKeys};
+use super::pool::{self, Batch};
+use super::results::{self, Describe, Results, Texts};
+use super::stage::{Stage, Staged, Unready};
+use super::store::{Journal, Saved, SavedCase, SavedCompileError, SavedProgram, Store};
+use super::{Download, OutputFolder, Row, Student};
+use crate::judge::{Entrant, Judge, Limits, Runner, Submission, Verdict};
+use crate::program::CompileError;
+
+const SOURCES: &str = "sources";
+
+pub(crate) struct Grading<'a> {
+    pub judge: &'a Judge<'a>,
+    pub stage: &'a Stage<'a>,
+    pub download: &'a Download,
+    pub output: &'a OutputFolder,
+    pub store: &'a Store,
+    /// By case index: why the reference gave no answer.
+    pub unanswered: BTreeMap<usize, String>,
+    pub describe: Describe,
+    /// Hears of each student as they are finished, in any order.
+    pub on_row: &'a (dyn Fn(&Row) + Sync),
+}
+
+pub(crate) struct Graded {
+    /// One for each hand-in, unless we were interrupted.
+    pub rows: Vec<Row>,
+    pub cases_run: usize,
+    pub cases_kept: usize,
+}
+
+/// A student whose cases are being run.
+struct Running {
+    index: usize,
+    row: Row,
+    entrant: Entrant,
+    journal: Journal,
+    results: Mutex<Results>,
+    _files: Staged,
+}
+
+/// What the workers share.
+struct State<'a> {
+    grading: &'a Grading<'a>,
+    /// Each case's key, or why no one can be judged on it.
+    cases: Vec<Result<String, String>>,
+    programs: ProgramKeys,
+    texts: Texts,
+    rows: Vec<OnceLock<Row>>,
+    cases_run: AtomicUsize,
+    cases_kept: AtomicUsize,
+    /// The first failure to write, which ends the grading.
+    failure: OnceLock<FolderError>,
+}
+
+impl Grading<'_> {
+    pub(crate) fn run(&self) -> Result<Graded, FolderError> {
+        let judge = self.judge;
+        let key = |(index, case)| match self.unanswered.get(&index) {
+            Some(why) => Err(why.clone()),
+            None => keys::of_case(judge, case).map_err(|fault| fault.to_string()),
+        };
+        let state = State {
+            grading: self,
+            cases: judge.problem.cases.iter().enumerate().map(key).collect(),
+            programs: ProgramKeys::new(judge, self.stage.language, self.stage.workshop.allowed()),
+            texts: Texts::default(),
+            rows: self.download.hand_ins.iter().map(|_| OnceLock::new()).collect(),
+            cases_run: AtomicUsize::new(0),
+            cases_kept: AtomicUsize::new(0),
+            failure: OnceLock::new(),
+        };
+        pool::run(
+            judge.jobs,
+            state.rows.len(),
+            &|| state.is_stopped(),
+            |index| state.admit(index).unwrap_or_else(|error| state.stop(error)),
+            |batch| state.work(batch),
+            |Running { index, row, entrant, results, .. }| {
+                let language = entrant.program.language.map(|language| language.name);
+                state.conclude(index, row, language, entrant.limits, results.into_inner().expect("no worker panics"));
+            },
+        );
+        let State { rows, cases_run, cases_kept, failure, .. } = state;
+        failure.into_inner().map_or(Ok(()), Err)?;
+        Ok(Graded {
+            rows: rows.into_iter().filter_map(OnceLock::into_inner).collect(),
+            cases_run: cases_run.into_inner(),
+            cases_kept: cases_kept.into_inner(),
+        })
+    }
+}
+
+impl State<'_> {
+    fn is_stopped(&self) -> bool {
+        (self.grading.judge.interrupted)() || self.failure.get().is_some()
+    }
+
+    fn stop<T>(&self, error: FolderError) -> Option<T> {
+        let _ = self.failure.set(error);
+        None
+    }
+
+    /// Settles a student from saved results if they suffice, and otherwise builds their program.
+    fn admit(&self, index: usize) -> Result<Option<Batch<Running>>, FolderError> {
+        let Grading { judge, stage, download, store, .. } = self.grading;
+        let hand_in = &download.hand_ins[index];
+        let id = &hand_in.student.id;
+        let mut row = Row::without_work(hand_in.student.clone(), judge.problem, String::new());
+        let work = match download.unpack(hand_in) {
+            Ok(work) => work,
+            Err(why) if why.is_ours() => return Ok(self.refuse(index, row, Unready::OurFault(why.to_string()))),
+            Err(why) => return Ok(self.refuse(index, row, Unready::NoProgram(why.to_string()))),
+        };
+        row.sources = Some(self.copy_sources(&hand_in.student, &work.files)?);
+        row.fingerprint = Some(keys::fingerprint(&work.files));
+        row.notes = work.notes;
+
+        let key = |language: &Option<String>| self.programs.of(&work.files, language.as_deref());
+        let saved = store.load(id).filter(|saved| saved.program.key == key(&saved.program.language));
+        if let Some(Saved { program, cases }) = &saved {
+            if let Some(error) = &program.compile_error {
+                return Ok(self.refuse(index, row, Unready::Compile(program.language.clone(), error.clone().into())));
+            }
+            let limits = stage.limits(program.language.as_deref());
+            let (results, pending) = self.recall(cases, limits);
+            if pending.is_empty() {
+                self.cases_kept.fetch_add(results.cases.len(), Ordering::Relaxed);
+                self.conclude(index, row, program.language.clone(), limits, results);
+                return Ok(None);
+            }
+        }
+
+        let begin = |language: Option<String>, compile_error, cases| {
+            let saved = Saved { program: SavedProgram { key: key(&language), language, compile_error }, cases };
+            store.begin(id, &saved).map(|journal| (journal, saved)).map_err(|cause| self.grading.output.failed(cause))
+        };
+        let (entrant, files) = match stage.enter(judge, index, &work.files) {
+            Ok(ready) => ready,
+            Err(Unready::Compile(language, error)) => {
+                let error: SavedCompileError = error.into();
+                begin(language.clone(), Some(error.clone()), HashMap::new())?;
+                return Ok(self.refuse(index, row, Unready::Compile(language, error.into())));
+            }
+            Err(why) => return Ok(self.refuse(index, row, why)),
+        };
+        let language = entrant.program.language.as_ref().map(|language| language.name.clone());
+        let (journal, saved) = begin(language, None, saved.map(|saved| saved.cases).unwrap_or_default())?;
+        let (results, pending) = self.recall(&saved.cases, entrant.limits);
+        self.cases_kept.fetch_add(results.cases.len() - pending.len(), Ordering::Relaxed);
+        let running = Running { index, row, entrant, journal, results: Mutex::new(results), _files: files };
+        Ok(Some(Batch::new(running, pending)))
+    }
+
+    fn copy_sources(&self, student: &Student, files: &BTreeMap<PathBuf, Vec<u8>>) -> Result<(PathBuf, Vec<PathBuf>), FolderError> {
+        let output = self.grading.output;
+        let folder = Path::new(SOURCES).join(&student.id);
+        // An earlier attempt may have had a file where this one has a folder, or the reverse.
+        let in_the_way = |name: &PathBuf| {
+            let path = output.root().join(&folder).join(name);
+            fs::symlink_metadata(path).map_or_else(|e| e.kind() == std::io::ErrorKind::NotADirectory, |f| f.is_dir())
+        };
+        if files.keys().any(in_the_way) {
+            output.prune(|name| name.starts_with(&folder))?;
+        }
+        files.iter().try_for_each(|(name, content)| output.write(&folder.join(name), content))?;
+        Ok((output.root().join(folder), files.keys().cloned().collect()))
+    }
+
+    /// The results that are known already, and the cases that are left to run.
+    fn recall(&self, saved: &HashMap<String, SavedCase>, limits: Limits) -> (Results, Vec<usize>) {
+        let mut results = Results::new(&self.grading.judge.problem.cases);
+        let mut pending = Vec::new();
+        for (index, key) in self.cases.iter().enumerate() {
+            match key.as_ref().map(|key| saved.get(key).filter(|case| case.stands_under(limits))) {
+                Ok(Some(case)) => results.restore(index, case, limits, &self.texts),
+                Ok(None) => pending.push(index),
+                Err(why) => results.fail(index, Some(why.clone())),
+            }
+        }
+        (results, pending)
+    }
+
+    fn work(&self, batch: &Batch<Running>) {
+        let Grading { judge, describe, .. } = self.grading;
+        let Running { entrant, journal, results, .. } = &batch.program;
+        let mut runner = Runner::new(judge, entrant);
+        while let Some(index) = batch.take() {
+            let Some(result) = judge.case(&judge.problem.cases[index], &mut runner, &|| self.is_stopped()) else { return };
+            self.cases_run.fetch_add(1, Ordering::Relaxed);
+            let key = self.cases[index].as_deref().unwrap_or_default();
+            let saved = results::save(&result, key, entrant.limits, *describe);
+            let mut results = results.lock().expect("no worker panics");
+            let Some(saved) = saved else {
+                results.fail(index, result.message);
+                continue;
+            };
+            results.restore(index, &saved, entrant.limits, &self.texts);
+            if let Err(cause) = journal.append(&saved) {
+                self.stop::<()>(self.grading.output.failed(cause));
+            }
+        }
+    }
+
+    fn conclude(&self, index: usize, mut row: Row, language: Option<String>, limits: Limits, results: Results) {
+        let problem = self.grading.judge.problem;
+        row.submission = Submission::from_cases(&row.student.id, language, limits, problem, results.cases);
+        row.details = results.details;
+        self.settle(index, row);
+    }
+
+    fn refuse<T>(&self, index: usize, mut row: Row, why: Unready) -> Option<T> {
+        let unrun = |verdict, reason| Submission::unrun(&row.student.id, self.grading.judge.problem, verdict, reason);
+        let compile = |language, error: CompileError| {
+            let unrun = unrun(Verdict::CompileError, error.summary.clone());
+            Submission { language, compile_error: Some(error), ..unrun }
+        };
+        row.submission = match why {
+            Unready::NoProgram(reason) => unrun(Verdict::NoSubmission, reason),
+            Unready::Compile(language, error) => compile(language, error),
+            Unready::OurFault(reason) => unrun(Verdict::JudgeError, reason),
+        };
+        self.settle(index, row);
+        None
+    }
+
+    fn settle(&self, index: usize, row: Row) {
+        // Work that was cut short is no result.
+        if !self.is_stopped() {
+            (self.grading.on_row)(self.rows[index].get_or_init(|| row));
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! What a saved result depends on. A change to any of it, and to nothing else, means a rerun.
+//!
+//! Keys are stored, so what goes into them, and how, must never change.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::judge::{Fault, Judge};
+use crate::problem::{Case, Comparison, NamedFiles};
+
+/// Files that a language's commands name count up to this size in all.
+const MOST_HASHED: u64 = 64 << 20;
+
+#[derive(Clone, Default)]
+struct Key(blake3::Hasher);
+
+impl Key {
+    fn add(&mut self, part: impl AsRef<[u8]>) -> &mut Self {
+        let part = part.as_ref();
+        self.0.update(&(part.len() as u64).to_le_bytes()).update(part);
+        self
+    }
+
+    fn add_optional(&mut self, part: Option<impl ToString>) -> &mut Self {
+        self.add(part.map_or_else(String::new, |part| format!("={}", part.to_string())))
+    }
+
+    fn finish(&self) -> String {
+        self.0.finalize().to_hex()[..32].to_owned()
+    }
+}
+
+/// By content, as programs get it, so a case that is renamed or saved with CRLF keeps its results.
+pub(super) fn of_case(judge: &Judge, case: &Case) -> Result<String, Fault> {
+    let problem = judge.problem;
+    let Comparison { mode, float_tolerance, ignore_case } = problem.comparison;
+    let NamedFiles { input, output } = &problem.files;
+    let mut key = Key::default();
+    key.add(mode.name()).add_optional(float_tolerance.map(|tolerance| tolerance.get())).add([ignore_case.into()]);
+    key.add_optional(input.as_ref()).add_optional(output.as_ref());
+    for path in [problem.input_path(case), problem.new_answer_path(case)] {
+        let mut content = blake3::Hasher::new();
+        io::copy(&mut judge.open(&path)?, &mut content).map_err(|cause| judge.unreadable(&path, cause))?;
+        key.add(content.finalize().as_bytes());
+    }
+    Ok(key.finish())
+}
+
+/// The settings that bear on programs, worked out once for the class.
+pub(super) struct ProgramKeys {
+    shared: Key,
+    /// For each language that problem.toml changes, under its own name.
+    by_language: BTreeMap<String, String>,
+}
+
+impl ProgramKeys {
+    pub(super) fn new(judge: &Judge, language: Option<&str>, allowed: &[PathBuf]) -> Self {
+        let mut shared = Key::default();
+        shared.add(judge.level.name()).add_optional(language);
+        for path in allowed {
+            shared.add(path.as_os_str().as_encoded_bytes());
+        }
+        let mut by_language = BTreeMap::new();
+        for (name, settings) in &judge.problem.languages {
+            // A claim on extensions can change which language anyone's files are in.
+            if let Some(extensions) = &settings.extensions {
+                shared.add(name).add(extensions.join(" "));
+            }
+            let mut key = Key::default();
+            for (role, command) in [("build", &settings.build), ("run", &settings.run)] {
+                if let Some(command) = command {
+                    add_named_files(key.add(role).add(command), command, &judge.problem.folder);
+                }
+            }
+            for (variable, value) in settings.env.iter().flatten() {
+                key.add(variable).add(value);
+            }
+            if let Some(time) = settings.build_time {
+                key.add("build_time").add(time.as_micros().to_string());
+            }
+            if let Some(memory) = settings.build_memory {
+                key.add("build_memory").add(memory.0.to_string());
+            }
+            // Time and memory alone change no program: each case records its own limits.
+            if let Some(language) = judge.languages.named(name).ok().filter(|_| key.0.count() > 0) {
+                by_language.insert(language.name.clone(), key.finish());
+            }
+        }
+        Self { shared, by_language }
+    }
+
+    pub(super) fn of(&self, files: &BTreeMap<PathBuf, Vec<u8>>, language: Option<&str>) -> String {
+        let mut key = self.shared.clone();
+        key.add_optional(language.and_then(|name| self.by_language.get(name)));
+        for (path, content) in files {
+            key.add(path.as_os_str().as_encoded_bytes()).add(content);
+        }
+        key.finish()
+    }
+}
+
+/// Such as a driver that every submission is compiled with.
+fn add_named_files(key: &mut Key, command: &str, folder: &Path) {
+    let mut budget = MOST_HASHED;
+    for root in crate::program::paths_named_by(command, folder) {
+        for entry in walkdir::WalkDir::new(&root).sort_by_file_name().into_iter().flatten() {
+            let size = entry.path().metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
+            if let Some(left) = size.and_then(|size| budget.checked_sub(size)) {
+                budget = left;
+                key.add(std::fs::read(entry.path()).unwrap_or_default());
+            }
+        }
+    }
+}
+
+/// The same for hand-ins with the same contents, whatever their files' names and line ends.
+pub(super) fn fingerprint(files: &BTreeMap<PathBuf, Vec<u8>>) -> blake3::Hash {
+    let without_cr = |content: &Vec<u8>| {
+        let mut hasher = blake3::Hasher::new();
+        for part in content.trim_ascii().split(|&byte| byte == b'\r') {
+ hasher.update(part);
+}
+        *hasher.finalize().as_bytes()
+    };
+    let mut contents: Vec<_> = files.values().map(without_cr).collect();
+    contents.sort_unstable();
+    blake3::hash(contents.as_flattened())
+}

@@ -1,0 +1,110 @@
+//! From a student's files to a program that is ready to run, or to the reason why not.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use oj_sandbox::Bytes;
+
+use super::OutputFolder;
+use crate::judge::{Entrant, Judge, Limits, containment};
+use crate::problem;
+use crate::program::{CompileError, Language, ProgramError, Spec, Workshop};
+
+pub(super) enum Unready {
+    NoProgram(String),
+    /// With the language.
+    Compile(Option<String>, CompileError),
+    OurFault(String),
+}
+
+pub(crate) struct Stage<'a> {
+    pub(super) workshop: &'a Workshop<'a>,
+    /// In place of detection.
+    pub(super) language: Option<&'a str>,
+    flags: problem::Limits,
+    stated: problem::Limits,
+    folder: PathBuf,
+    /// Whether each language's runtime works.
+    runtimes: Mutex<HashMap<String, Result<(), String>>>,
+}
+
+/// A student's files on disk, for as long as their program runs.
+pub(super) struct Staged(PathBuf);
+
+impl Drop for Staged {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.0);
+    }
+}
+
+impl<'a> Stage<'a> {
+    pub(crate) fn new(
+        workshop: &'a Workshop<'a>,
+        language: Option<&'a str>,
+        flags: problem::Limits,
+        problem: &problem::Problem,
+        output: &OutputFolder,
+    ) -> Self {
+        Self { workshop, language, flags, stated: problem.limits, folder: output.work(), runtimes: Mutex::default() }
+    }
+
+    /// The most memory that any one run may use.
+    pub(crate) fn most_memory(&self) -> Bytes {
+        let memory = |language| Limits::new(self.flags, Some(language), self.stated).memory;
+        self.workshop.languages.iter().map(memory).max().unwrap_or_default()
+    }
+
+    pub(crate) fn limits(&self, language: Option<&str>) -> Limits {
+        Limits::new(self.flags, language.and_then(|name| self.workshop.languages.named(name).ok()), self.stated)
+    }
+
+    pub(super) fn enter(&self, judge: &Judge, index: usize, files: &BTreeMap<PathBuf, Vec<u8>>) -> Result<(Entrant, Staged), Unready> {
+        let staged = Staged(self.folder.join(index.to_string()));
+        write_all(&staged.0, files).map_err(|cause| Unready::OurFault(format!("could not write the files out to build them: {cause}")))?;
+        let built_as = RefCell::new(None);
+        let prepare = || {
+            // A compiler must not run beside a case that is being rerun alone.
+            let _turn = judge.turn();
+            let spec = Spec::parse(staged.0.as_os_str(), &staged.0, self.language, self.workshop.languages)?;
+            let program = self.workshop.prepare(&spec, &|language| drop(built_as.replace(Some(language.name.clone()))))?;
+            if let Some(language) = &program.language {
+                self.check_runtime(language).map_err(ProgramError::Toolchain)?;
+            }
+            let limits = self.limits(program.language.as_ref().map(|language| language.name.as_str()));
+            Ok(Entrant::new(program, limits, judge.problem, judge.level)?)
+        };
+        match prepare() {
+            Ok(entrant) => Ok((entrant, staged)),
+            Err(ProgramError::Compile(error)) => Err(Unready::Compile(built_as.into_inner(), error)),
+            Err(ProgramError::NoProgram { holds, .. }) => Err(Unready::NoProgram(format!("the submission holds {holds}"))),
+            Err(other) => Err(Unready::OurFault(other.to_string())),
+        }
+    }
+
+    /// A runtime that can't start would give every student in its language RE, and so zero.
+    fn check_runtime(&self, language: &Language) -> Result<(), String> {
+        // A problem's own commands may not suit a hello program.
+        if language.is_customised() {
+            return Ok(());
+        }
+        let check = || match self.workshop.prepare_hello(language).map_err(|error| error.to_string())? {
+            Some(hello) => containment::greets(&hello, self.workshop.level).map_err(|why| format!("{} can't run here: {why}", language.title)),
+            None => Ok(()),
+        };
+        let mut runtimes = self.runtimes.lock().expect("no worker panics");
+        runtimes.entry(language.name.clone()).or_insert_with(check).clone()
+    }
+}
+
+fn write_all(folder: &Path, files: &BTreeMap<PathBuf, Vec<u8>>) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    files.iter().try_for_each(|(name, content)| {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, content)
+    })
+}

@@ -1,0 +1,112 @@
+//! What a teacher reads when a class has been graded.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::summary::points;
+use super::{BOLD, DIM, WARNING, counted, inert, padded, style_of};
+use crate::class::{Class, Marks, Row};
+use crate::judge::Verdict;
+
+/// A larger class gets a line only for those who need the teacher's attention.
+const LISTED_IN_FULL: usize = 40;
+const MOST_CAUSES: usize = 40;
+const WIDEST_ID: usize = 32;
+
+/// What this run did.
+pub(crate) struct Work<'a> {
+    pub cases_run: usize,
+    pub cases_kept: usize,
+    /// Those of the last grading into this folder.
+    pub marks_before: Option<Marks>,
+    pub folder: &'a Path,
+    pub files: &'a [&'a str],
+}
+
+pub(crate) fn class_summary(class: &Class, work: &Work, width: usize) -> String {
+    let id_width = class.rows.iter().map(|row| row.student.id.width()).max().unwrap_or(0).min(WIDEST_ID);
+    let needs_attention = |row: &&Row| row.score().is_none();
+    let listed = class.rows.iter().filter(|row| class.rows.len() <= LISTED_IN_FULL || needs_attention(row));
+    let blocks = [
+        listed.map(|row| student_line(row, id_width, width)).collect(),
+        judge_errors(class),
+        work.marks_before.as_ref().map(|before| changes(before, &class.marks(), id_width)).unwrap_or_default(),
+        totals(class, work),
+    ];
+    blocks.into_iter().filter(|block: &String| !block.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+fn show(mark: Option<f64>) -> String {
+    mark.map_or_else(|| "–".into(), points)
+}
+
+fn student_line(row: &Row, id_width: usize, width: usize) -> String {
+    let submission = &row.submission;
+    let passed = || format!("{} of {} passed", submission.count(Verdict::Accepted), submission.cases.len());
+    let mut remark = match &submission.reason {
+        Some(reason) if submission.verdict != Verdict::JudgeError => inert(reason),
+        _ if submission.verdict == Verdict::JudgeError => "the judge failed".into(),
+        _ => passed(),
+    };
+    if let Some(adjustment) = &row.adjustment {
+        remark += &format!(" · adjusted: {}", inert(&adjustment.reason));
+    }
+    let room = width.saturating_sub(id_width + 15).max(40);
+    if remark.chars().count() > room {
+        remark = remark.chars().take(room - 1).chain(['…']).collect();
+    }
+    let (style, id) = (style_of(submission.verdict), padded(&row.student.id, id_width));
+    format!("{style}{:<4}{style:#} {id}  {:>6}  {DIM}{remark}{DIM:#}\n", submission.verdict, show(row.mark()))
+}
+
+/// Each cause once, since one broken toolchain fails many students.
+fn judge_errors(class: &Class) -> String {
+    let mut causes = BTreeMap::<String, usize>::new();
+    for submission in class.rows.iter().map(|row| &row.submission).filter(|s| s.verdict == Verdict::JudgeError) {
+        let case = submission.cases.iter().find(|case| case.verdict == Verdict::JudgeError);
+        let on_case = case.map(|case| format!("{}: {}", case.name, case.message.as_deref().unwrap_or_default()));
+        *causes.entry(submission.reason.clone().or(on_case).unwrap_or_default()).or_default() += 1;
+    }
+    let style = style_of(Verdict::JudgeError);
+    let line = |(cause, count): (&String, &usize)| {
+        format!("{style}No mark for {}:{style:#} {}\n", counted(*count, "student"), inert(cause))
+    };
+    let advice = (!causes.is_empty()).then(|| "Mend that and run the same command. Only what is unsettled will be run.\n".into());
+    causes.iter().take(MOST_CAUSES).map(line).chain(advice).collect()
+}
+
+fn changes(before: &Marks, after: &Marks, id_width: usize) -> String {
+    let ids: std::collections::BTreeSet<_> = before.keys().chain(after.keys()).collect();
+    let changed: Vec<_> = ids.into_iter().filter(|id| before.get(*id) != after.get(*id)).collect();
+    if changed.is_empty() {
+        return "No mark changed.\n".into();
+    }
+    let line = |id: &&String| {
+        let [was, is] = [(before, "new"), (after, "gone")].map(|(marks, absent)| marks.get(*id).map_or(absent.into(), |&mark| show(mark)));
+        format!("     {}  {was:>6} → {is}\n", padded(id, id_width))
+    };
+    let heading = format!("{WARNING}{} changed{WARNING:#}\n", counted(changed.len(), "mark"));
+    // A teacher must be able to tell each of them, so the list is never cut.
+    [heading].into_iter().chain(changed.iter().map(line)).collect()
+}
+
+fn totals(class: &Class, work: &Work) -> String {
+    let mut verdicts = BTreeMap::<Verdict, usize>::new();
+    class.rows.iter().for_each(|row| *verdicts.entry(row.submission.verdict).or_default() += 1);
+    let verdicts: Vec<_> = verdicts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
+    let mut text = format!("{BOLD}{}{BOLD:#} ({})\n", counted(class.rows.len(), "student"), verdicts.join(", "));
+    let mut row = |label: &str, value: String| text += &format!("     {DIM}{label:<8}{DIM:#} {value}\n");
+
+    let mut marks: Vec<_> = class.rows.iter().filter_map(Row::mark).collect();
+    marks.sort_by(f64::total_cmp);
+    if let (Some(first), false) = (class.rows.first(), marks.is_empty()) {
+        let mean = marks.iter().sum::<f64>() / marks.len() as f64;
+        let median = f64::midpoint(marks[(marks.len() - 1) / 2], marks[marks.len() / 2]);
+        row("marks", format!("median {}, mean {}, of {}", points(median), points(mean), points(first.submission.score.max_points)));
+    }
+    row("cases", format!("{} run, {} kept from before", work.cases_run, work.cases_kept));
+    row("wrote", format!("{} in {}", work.files.join(", "), inert(&work.folder.display().to_string())));
+    text
+}
