@@ -1,7 +1,7 @@
 //! Standard input: always a seekable file, and never one that the program can alter.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -61,6 +61,8 @@ fn reopen(host: &OwnedFd, path: &Path, original: &File) -> Option<File> {
 
 #[cfg(target_os = "linux")]
 fn copy(fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<Stdin> {
+    use std::os::fd::AsRawFd;
+
     use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
 
     let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
@@ -68,14 +70,14 @@ fn copy(fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<Stdin> {
     fill(&mut file)?;
     let seals = SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL;
     fcntl_add_seals(&file, seals)?;
-    file.rewind()?;
-    Ok(Stdin::Copy(file))
+    // Many kernels refuse a shared mapping of a sealed file through a writable descriptor.
+    File::open(format!("/proc/self/fd/{}", file.as_raw_fd())).map(Stdin::Copy)
 }
 
 #[cfg(not(target_os = "linux"))]
 fn copy(fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<Stdin> {
     let mut file = tempfile::tempfile()?;
     fill(&mut file)?;
-    file.rewind()?;
+    io::Seek::rewind(&mut file)?;
     Ok(Stdin::Copy(file))
 }

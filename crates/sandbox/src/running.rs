@@ -10,13 +10,14 @@ use rustix::io::{Errno, retry_on_intr};
 
 use crate::error::{Error, Result, Step};
 use crate::wire::{Reply, Request};
-use crate::{Captured, Limits, Outcome, Sandbox, Stop};
+use crate::{Captured, Exit, Limits, Outcome, Sandbox, Stop};
 
 /// How often a silent run looks at its cancel condition.
 const HEARTBEAT: Timespec = Timespec {
     tv_sec: 0,
     tv_nsec: 20_000_000,
 };
+const LONGEST_POLL: Duration = Duration::from_millis(100);
 const CHUNK: usize = 64 * 1024;
 
 /// A started program. Reading gives its standard output, which ends when the run does.
@@ -95,6 +96,12 @@ impl<'a> Running<'a> {
         {
             outcome.stop = Some(Stop::Scratch);
         }
+        if outcome.stop.is_none()
+            && outcome.exit != Exit::Code(0)
+            && self.sandbox.scratch.is_on_a_full_disk()
+        {
+            return Err(Errno::NOSPC).step("give the program scratch space in TMPDIR");
+        }
         Ok(outcome)
     }
 
@@ -118,7 +125,10 @@ impl<'a> Running<'a> {
     ) -> io::Result<usize> {
         self.reader_delay += self.last_read.elapsed();
         let count = loop {
+            let polled = Instant::now();
             let ready = self.poll()?;
+            // A poll that outlasts its timeout means that we were suspended, as by Ctrl-Z.
+            self.reader_delay += polled.elapsed().saturating_sub(LONGEST_POLL);
             if ready.stderr {
                 self.drain_stderr()?;
             }

@@ -38,7 +38,9 @@ impl Sandbox {
 
     /// Starts a supervisor, has it set up the policy, and tries that on a real process. Nothing is
     /// silently left out.
-    pub fn open(policy: Policy) -> Result<Self> {
+    pub fn open(mut policy: Policy) -> Result<Self> {
+        // The links are ours, and no part of what a program may keep.
+        policy.scratch.0 += policy.links.len() as u64 * scratch::tree::ENTRY_COST;
         let on_host = match policy.level {
             Level::Namespaces => None,
             _ => Some(scratch::create_on_host().step("create a scratch folder")?),

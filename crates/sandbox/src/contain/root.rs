@@ -44,6 +44,10 @@ pub(super) fn build(setup: &Setup, for_nobody: bool) -> Result<Vec<OwnedFd>> {
 
     let mut paths: Vec<&Path> = setup.readable.iter().map(Path::new).collect();
     paths.extend(DEVICES.map(Path::new));
+    // Where /tmp is itself a link, scratch space takes its place.
+    let mut replaced: Vec<_> = Area::ALL.map(|area| area.path_inside(None)).into();
+    replaced.retain(|area| paths.contains(&area.as_path()) && under(HOST, area).is_symlink());
+    paths.retain(|path| replaced.iter().all(|area| area != path));
     paths.sort();
     paths.dedup_by(|inner, outer| inner.starts_with(outer));
     for path in paths {
@@ -53,6 +57,9 @@ pub(super) fn build(setup: &Setup, for_nobody: bool) -> Result<Vec<OwnedFd>> {
         }
     }
     add_fixed_entries().step("fill in the new root")?;
+    for area in replaced {
+        stand_in_for_link(&area).step(format_args!("replace the link {}", area.display()))?;
+    }
     make_read_only(c"/new", 0).step("make the new root read-only")?;
     for area in Area::ALL {
         attach(area).step("attach the scratch folder")?;
@@ -165,6 +172,19 @@ fn add_fixed_entries() -> io::Result<()> {
     folders
         .map(|folder| under(NEW, folder))
         .try_for_each(fs::create_dir_all)
+}
+
+/// Fills the folder that replaces a link with links to all that is shown of its target.
+fn stand_in_for_link(link: &Path) -> io::Result<()> {
+    let target = link
+        .parent()
+        .unwrap_or(link)
+        .join(fs::read_link(under(HOST, link))?);
+    for shown in fs::read_dir(under(NEW, &target)).into_iter().flatten() {
+        let name = shown?.file_name();
+        symlink(target.join(&name), under(NEW, link).join(name))?;
+    }
+    Ok(())
 }
 
 /// Mounts a scratch area in its place, carrying over the readable paths that it would cover.

@@ -27,6 +27,7 @@ pub(super) fn install(profile: Profile) -> Result<Option<OwnedFd>> {
         .ok_or_else(|| io::Error::other("only x86-64 and AArch64 are supported"))
         .step("filter system calls")?;
     let mut rules = shared();
+    rules.extend(own_settings(profile));
     let flags = match profile {
         Profile::Namespaces => {
             // The network is empty, but some families, such as vsock, ignore namespaces.
@@ -57,16 +58,26 @@ pub(super) fn install(profile: Profile) -> Result<Option<OwnedFd>> {
     };
     // Without SPEC_ALLOW, older kernels slow a filtered program down, and so change its time.
     let all_flags = flags | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
-    // SAFETY: `program` points to `filter`, which the kernel copies.
-    let result = unsafe {
-        libc::syscall(
-            libc::SYS_seccomp,
-            libc::SECCOMP_SET_MODE_FILTER,
-            all_flags,
-            &program,
-        )
+    let install = |flags: libc::c_ulong| {
+        // SAFETY: `program` points to `filter`, which the kernel copies.
+        os(unsafe {
+            libc::syscall(
+                libc::SYS_seccomp,
+                libc::SECCOMP_SET_MODE_FILTER,
+                flags,
+                &program,
+            )
+        })
     };
-    let listener = os(result).step("filter system calls")?;
+    // Since Linux 5.19, a signal needn't interrupt a call that the broker has taken up.
+    let steady = if flags == 0 {
+        0
+    } else {
+        libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+    };
+    let listener = install(all_flags | steady)
+        .or_else(|_| install(all_flags))
+        .step("filter system calls")?;
     // SAFETY: with that flag, the call returned a new descriptor.
     Ok((flags != 0).then(|| unsafe { OwnedFd::from_raw_fd(listener as RawFd) }))
 }
@@ -181,13 +192,6 @@ fn shared() -> Vec<Rule> {
         SYS_lremovexattr,
         SYS_fremovexattr,
     ];
-    let own_settings = [
-        SYS_prlimit64,
-        SYS_sched_setaffinity,
-        SYS_sched_setscheduler,
-        SYS_sched_setparam,
-        SYS_sched_setattr,
-    ];
     let requests = [
         TCGETS, TIOCGWINSZ, TIOCGPGRP, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX,
     ];
@@ -198,7 +202,6 @@ fn shared() -> Vec<Rule> {
     rules.extend(always(Action::Fail(ENOSYS), &lasting_state));
     rules.extend(always(Action::Fail(ENOSYS), &opaque));
     rules.extend(always(Action::Fail(EOPNOTSUPP), &attributes));
-    rules.extend(own_settings.map(|call| only(call, [is(0, 0)], EPERM)));
     rules.extend([
         only(SYS_clone, [masked(0, CLONE_NEWUSER, 0)], EPERM),
         // Other requests can change the flags of any file that can be opened.
@@ -209,16 +212,35 @@ fn shared() -> Vec<Rule> {
         ),
         // An undumpable process hides its memory and open files from the supervisor.
         unless(SYS_prctl, [is(0, PR_SET_DUMPABLE)], EPERM),
-        Rule {
-            call: SYS_setpriority,
-            cases: vec![
-                (is(0, PRIO_USER as i32), Action::Fail(EPERM)),
-                (is(1, 0), Action::Allow),
-            ],
-            otherwise: Action::Fail(EPERM),
-        },
     ]);
     rules
+}
+
+/// Limits, priorities and affinities may be set only within the program's own tree.
+fn own_settings(profile: Profile) -> Vec<Rule> {
+    use libc::*;
+
+    // A filter knows no process but the caller (0) and, in a PID namespace, the supervisor (1).
+    let own_process = |call, pid| match profile {
+        Profile::Namespaces => unless(call, [is(pid, 1)], EPERM),
+        Profile::Landlock { .. } => only(call, [is(pid, 0)], EPERM),
+    };
+    let mut priority = own_process(SYS_setpriority, 1);
+    priority
+        .cases
+        .insert(0, (is(0, PRIO_USER as i32), Action::Fail(EPERM)));
+    let others = [
+        SYS_prlimit64,
+        SYS_sched_setaffinity,
+        SYS_sched_setscheduler,
+        SYS_sched_setparam,
+        SYS_sched_setattr,
+    ];
+    others
+        .into_iter()
+        .map(|call| own_process(call, 0))
+        .chain([priority])
+        .collect()
 }
 
 /// What namespaces give for free and Landlock doesn't cover.
@@ -232,13 +254,15 @@ fn beyond_landlock(scopes_signals: bool) -> Vec<Rule> {
         #[cfg(target_arch = "x86_64")]
         SYS_chmod,
     ];
-    let metadata = [
+    let ownership = [
         SYS_fchown,
         SYS_fchownat,
         #[cfg(target_arch = "x86_64")]
         SYS_chown,
         #[cfg(target_arch = "x86_64")]
         SYS_lchown,
+    ];
+    let old_times: &[c_long] = &[
         #[cfg(target_arch = "x86_64")]
         SYS_utime,
         #[cfg(target_arch = "x86_64")]
@@ -272,7 +296,9 @@ fn beyond_landlock(scopes_signals: bool) -> Vec<Rule> {
         ),
     ];
     rules.extend(always(Action::Notify, &brokered));
-    rules.extend(always(Action::Fail(EPERM), &metadata));
+    // As root, `tar` and `cp -p` insist on it.
+    rules.extend(always(Action::Fail(IGNORED), &ownership));
+    rules.extend(always(Action::Fail(EPERM), old_times));
     rules.extend(always(
         Action::Fail(EACCES),
         &[SYS_socket, SYS_bind, SYS_connect],

@@ -15,11 +15,15 @@ use rustix::fs::{self, AtFlags, CWD, FileType, Mode, OFlags, Timespec, Timestamp
 use rustix::io::Errno;
 
 use crate::Bytes;
+use tree::Place;
 
 /// Longer than a tick of the clock that stamps files.
 const STAMP_GRAIN: Duration = Duration::from_millis(20);
 /// Under namespaces a program may have another uid than ours. The folder above is private.
 const OPEN_TO_ALL: Mode = Mode::RWXU.union(Mode::RWXG).union(Mode::RWXO);
+
+/// Linux's `ST_NOEXEC`.
+const NO_EXECUTE: u64 = 8;
 
 /// One of the folders that share a run's scratch space.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,10 +58,25 @@ impl Area {
 pub(crate) fn create_on_host() -> io::Result<tempfile::TempDir> {
     use std::os::unix::fs::PermissionsExt;
 
+    // A build may run what it has made, and hardened hosts forbid that in /tmp.
+    let can_execute = |place: &PathBuf| {
+        cfg!(not(target_os = "linux"))
+            || fs::statvfs(place).is_ok_and(|disk| disk.f_flag.bits() & NO_EXECUTE == 0)
+    };
+    let usual = std::env::temp_dir().canonicalize()?;
+    let others = ["/var/tmp", "/dev/shm"]
+        .into_iter()
+        .filter_map(|place| Path::new(place).canonicalize().ok());
+    let others = others.filter(|place| fs::access(place, fs::Access::WRITE_OK).is_ok());
+    let place = [usual.clone()]
+        .into_iter()
+        .chain(others)
+        .find(can_execute)
+        .unwrap_or(usual);
     let root = tempfile::Builder::new()
         .prefix("grader-scratch-")
         .permissions(std::fs::Permissions::from_mode(0o700))
-        .tempdir_in(std::env::temp_dir().canonicalize()?)?;
+        .tempdir_in(place)?;
     create_areas(root.path())?;
     Ok(root)
 }
@@ -75,6 +94,7 @@ pub(crate) struct Scratch {
     /// In the order of [`Area::ALL`].
     folders: Vec<Folder>,
     cap: Bytes,
+    place: Place,
 }
 
 #[derive(Debug)]
@@ -90,16 +110,20 @@ struct Folder {
 
 impl Scratch {
     pub(crate) fn on_host(root: &Path, cap: Bytes) -> io::Result<Self> {
-        Self::mounted(Some(tree::open_folder(CWD, root)?), cap)
+        Self::open(tree::open_folder(CWD, root)?, cap, Place::Host)
     }
 
     pub(crate) fn mounted(root: Option<OwnedFd>, cap: Bytes) -> io::Result<Self> {
-        let root = root.ok_or(Errno::MFILE)?;
+        Self::open(root.ok_or(Errno::MFILE)?, cap, Place::OwnFileSystem)
+    }
+
+    fn open(root: OwnedFd, cap: Bytes, place: Place) -> io::Result<Self> {
         let folders = Area::ALL.iter().map(|area| Folder::open(&root, *area));
         Ok(Self {
             folders: folders.collect::<io::Result<_>>()?,
             root,
             cap,
+            place,
         })
     }
 
@@ -126,10 +150,18 @@ impl Scratch {
     pub(crate) fn overflowed(&mut self) -> io::Result<bool> {
         for folder in &mut self.folders {
             if folder.touched()? {
-                return Ok(tree::usage(self.root.as_fd()) > self.cap);
+                return Ok(tree::usage(self.root.as_fd(), self.place) > self.cap);
             }
         }
         Ok(false)
+    }
+
+    /// Whether something else has used up the disk that we share with it.
+    pub(crate) fn is_on_a_full_disk(&self) -> bool {
+        let is_full = |disk: fs::StatVfs| {
+            disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < 1 << 20
+        };
+        self.place == Place::Host && fs::fstatvfs(&self.root).is_ok_and(is_full)
     }
 
     pub(crate) fn put(&self, name: &Path, content: &mut dyn Read) -> io::Result<()> {
@@ -177,7 +209,7 @@ impl Scratch {
 
     pub(crate) fn files(&self) -> io::Result<Vec<PathBuf>> {
         let mut files = Vec::new();
-        tree::visit(self.folders[0].fd.as_fd(), &mut |path, stat| {
+        tree::visit(self.folders[0].fd.as_fd(), self.place, &mut |path, stat| {
             if FileType::from_raw_mode(stat.st_mode) == FileType::RegularFile {
                 files.push(path.to_owned());
             }

@@ -16,6 +16,15 @@ use crate::Bytes;
 pub(crate) const ENTRY_COST: u64 = 4096;
 const MAX_DEPTH: usize = 100;
 
+/// Where a scratch folder is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Place {
+    /// What has another device is mounted there, and is no part of it.
+    OwnFileSystem,
+    /// It holds no mounts, though on an overlay its files may each have another device.
+    Host,
+}
+
 /// Opens a folder without following a link, first unlocking it if it is closed to us.
 pub(crate) fn open_folder(parent: impl AsFd, name: impl Arg + Copy) -> rustix::io::Result<OwnedFd> {
     let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
@@ -44,19 +53,20 @@ pub(crate) fn names(folder: impl AsFd) -> rustix::io::Result<Vec<CString>> {
         .collect()
 }
 
-/// Calls `each` for everything below `root` on the same file system. Entries may vanish meanwhile.
-pub(crate) fn visit(root: BorrowedFd, each: &mut dyn FnMut(&Path, &Stat)) -> io::Result<()> {
-    Ok(visit_below(
-        root,
-        &fs::fstat(root)?,
-        &mut PathBuf::new(),
-        each,
-    )?)
+/// Calls `each` for everything below `root`. Entries may vanish meanwhile.
+pub(crate) fn visit(
+    root: BorrowedFd,
+    place: Place,
+    each: &mut dyn FnMut(&Path, &Stat),
+) -> io::Result<()> {
+    let own = fs::fstat(root)?.st_dev;
+    let is_mounted = |stat: &Stat| place == Place::OwnFileSystem && stat.st_dev != own;
+    Ok(visit_below(root, &is_mounted, &mut PathBuf::new(), each)?)
 }
 
 fn visit_below(
     folder: BorrowedFd,
-    root: &Stat,
+    is_mounted: &dyn Fn(&Stat) -> bool,
     path: &mut PathBuf,
     each: &mut dyn FnMut(&Path, &Stat),
 ) -> rustix::io::Result<()> {
@@ -67,7 +77,7 @@ fn visit_below(
         let Ok(stat) = fs::statat(folder, &name, AtFlags::SYMLINK_NOFOLLOW) else {
             continue;
         };
-        if stat.st_dev != root.st_dev {
+        if is_mounted(&stat) {
             continue;
         }
         path.push(OsStr::from_bytes(name.as_bytes()));
@@ -75,7 +85,7 @@ fn visit_below(
         if FileType::from_raw_mode(stat.st_mode) == FileType::Directory
             && let Ok(inner) = open_folder(folder, name.as_c_str())
         {
-            visit_below(inner.as_fd(), root, path, each)?;
+            visit_below(inner.as_fd(), is_mounted, path, each)?;
         }
         path.pop();
     }
@@ -88,9 +98,9 @@ pub(crate) fn cost(stat: &Stat) -> u64 {
 }
 
 /// The space taken below `root`. A tree too deep to measure is over any cap.
-pub(crate) fn usage(root: BorrowedFd) -> Bytes {
+pub(crate) fn usage(root: BorrowedFd, place: Place) -> Bytes {
     let mut total = 0;
-    let measured = visit(root, &mut |_, stat| total += cost(stat));
+    let measured = visit(root, place, &mut |_, stat| total += cost(stat));
     Bytes(if measured.is_ok() { total } else { u64::MAX })
 }
 
@@ -158,7 +168,7 @@ mod tests {
         }
         fs::mkdirat(&folder, "locked", Mode::empty()).unwrap();
         assert_eq!(
-            usage(open_folder(CWD, &root).unwrap().as_fd()),
+            usage(open_folder(CWD, &root).unwrap().as_fd(), Place::Host),
             Bytes(u64::MAX)
         );
 

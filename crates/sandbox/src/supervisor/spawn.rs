@@ -30,6 +30,7 @@ pub(super) struct Spawner {
     #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
     contained: Contained,
     hard_stack: Option<u64>,
+    largest_stack: u64,
     hard_cpu: Option<u64>,
 }
 
@@ -58,7 +59,7 @@ impl Spawner {
         lower(Resource::Core, 1).step("turn off core files")?;
         lower(Resource::Fsize, setup.scratch.0.saturating_add(ENTRY_COST)).step("cap files")?;
         lower(Resource::Nofile, OPEN_FILES).step("cap open files")?;
-        if setup.level == Level::Namespaces {
+        if setup.level == Level::Namespaces && counts_tasks_by_namespace() {
             // The supervisor counts too.
             lower(Resource::Nproc, u64::from(setup.tasks) + 1).step("cap processes")?;
         }
@@ -66,6 +67,7 @@ impl Spawner {
         Ok(Self {
             contained,
             hard_stack: getrlimit(Resource::Stack).maximum,
+            largest_stack: largest_stack(),
             hard_cpu: getrlimit(Resource::Cpu).maximum,
         })
     }
@@ -118,7 +120,10 @@ impl Spawner {
             limits: [
                 (
                     Resource::Stack,
-                    clamp(start.limits.memory.0 & !0xffff, self.hard_stack),
+                    clamp(
+                        start.limits.memory.0.min(self.largest_stack) & !0xffff,
+                        self.hard_stack,
+                    ),
                 ),
                 // A backstop, in case the supervisor is killed.
                 (
@@ -233,6 +238,25 @@ impl Launch {
     }
 }
 
+/// Before Linux 5.14 the kernel's count took in all of the user's processes, so we only poll.
+fn counts_tasks_by_namespace() -> bool {
+    let release = std::fs::read_to_string("/proc/sys/kernel/osrelease").unwrap_or_default();
+    !release.starts_with("5.12.") && !release.starts_with("5.13.")
+}
+
+/// Each thread reserves as much as the main stack may use, and the kernel refuses a reservation
+/// larger than the machine's memory or the address-space limit.
+fn largest_stack() -> u64 {
+    // SAFETY: sysconf has no preconditions.
+    let pages = u64::try_from(unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) }).unwrap_or(u64::MAX);
+    let memory = pages.saturating_mul(rustix::param::page_size() as u64);
+    (memory / 2).min(
+        getrlimit(Resource::As)
+            .current
+            .map_or(u64::MAX, |space| space / 8),
+    )
+}
+
 fn null_terminated(strings: &[CString]) -> Vec<*const c_char> {
     strings
         .iter()
@@ -288,12 +312,13 @@ pub(super) fn take_over_signals() -> io::Result<()> {
 
 /// Sleeps until a child changes state, `fd` can be read (true), or `timeout` passes.
 pub(super) fn pause(fd: RawFd, timeout: Duration) -> bool {
+    assert!((0..libc::FD_SETSIZE as RawFd).contains(&fd));
     let mut mask = signal_set(libc::sigfillset);
     let timeout = libc::timespec {
         tv_sec: timeout.as_secs() as _,
         tv_nsec: timeout.subsec_nanos() as _,
     };
-    // SAFETY: the sets are initialised, and `fd` is among this process's first few descriptors.
+    // SAFETY: the sets are initialised, and `fd` fits in one.
     unsafe {
         libc::sigdelset(&mut mask, libc::SIGCHLD);
         let mut readable = MaybeUninit::<libc::fd_set>::zeroed().assume_init();

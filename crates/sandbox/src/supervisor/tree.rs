@@ -14,6 +14,10 @@ use crate::{Bytes, Exit, Signal};
 #[cfg(target_os = "linux")]
 pub(crate) use super::table::is_descendant;
 
+const APPRECIABLE: Duration = Duration::from_millis(100);
+/// How many milliseconds we go on trying to kill a child that we may not signal, such as `sudo`'s.
+const PATIENCE: u32 = 2000;
+
 /// Makes orphans our children, so that none can leave the tree. macOS has no such thing.
 pub(super) fn adopt_orphans() -> io::Result<()> {
     #[cfg(target_os = "linux")]
@@ -134,26 +138,35 @@ impl Tree {
 
     /// The longest that a sampled member has waited for a core, if that can be told.
     pub(super) fn longest_wait(&self) -> Option<Duration> {
+        // The waits of processes that have ended went with them.
+        let live: Duration = self.run.members.iter().map(|member| member.own_cpu).sum();
+        if self.cpu().saturating_sub(live) > APPRECIABLE {
+            return None;
+        }
         let mut waits = self.run.members.iter().map(table::waited);
         waits.try_fold(Duration::ZERO, |longest, wait| Some(longest.max(wait?)))
     }
 
-    /// The space of files that are open but have no name, on the file system of `beside`.
-    pub(super) fn unlinked_files(&self, beside: BorrowedFd) -> Bytes {
-        table::unlinked_files(&self.run.members, beside)
+    /// The space of files that are open but have no name, in the folder `below`.
+    pub(super) fn unlinked_files(&self, below: BorrowedFd) -> Bytes {
+        table::unlinked_files(&self.run.members, below)
     }
 
-    /// Returns when no descendant is left. After a run that left nothing, it makes no system call.
+    /// Returns when no descendant that we can kill is left. After a run that left nothing, it makes no system call.
     pub(super) fn kill_all(&mut self) {
         #[cfg(not(target_os = "linux"))]
         self.kill_members();
-        loop {
+        let mut pauses = 0;
+        while pauses < PATIENCE {
             self.reap();
             if self.run.childless {
                 return;
             }
             if self.kill_members() {
                 self.wait(0);
+            } else {
+                pauses += 1;
+                std::thread::sleep(Duration::from_millis(1));
             }
         }
     }

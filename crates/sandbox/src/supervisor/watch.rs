@@ -84,7 +84,7 @@ fn exceeded(limits: Limits, caps: &PolledCaps, tree: &mut Tree) -> Option<Stop> 
         return Some(Stop::Cpu);
     }
     let scratch_dir = caps.scratch_dir.as_ref()?.as_fd();
-    let named = scratch::tree::usage(scratch_dir);
+    let named = scratch::tree::usage(scratch_dir, scratch::tree::Place::Host);
     let used = Bytes(named.0.saturating_add(tree.unlinked_files(scratch_dir).0));
     (used > caps.scratch).then_some(Stop::Scratch)
 }

@@ -2,6 +2,7 @@
 
 mod fallback;
 mod files;
+mod hosts;
 mod processes;
 
 use std::os::unix::fs::lchown;

@@ -163,7 +163,8 @@ static int use_own_things(void) {
     return kill(child, SIGTERM) == 0 && wait(&status) == child && WTERMSIG(status) == SIGTERM &&
            chmod("own", 0750) == 0 && futimens(fd, stamp) == 0 && stat("own", &file) == 0 &&
            (file.st_mode & 0777) == 0750 && file.st_mtime == 1 && tmpfile() && can_read("/dev/stdin") &&
-           open("/dev/stdout", O_WRONLY) >= 0 && open("/dev/stderr", O_WRONLY) >= 0;
+           (fcntl(0, F_GETFL) & O_ACCMODE) == O_RDONLY && mmap(NULL, 1, PROT_READ, MAP_SHARED, 0, 0) != MAP_FAILED &&
+           fchown(fd, getuid(), getgid()) == 0 && open("/dev/stdout", O_WRONLY) >= 0 && open("/dev/stderr", O_WRONLY) >= 0;
 }
 
 static int holds_capabilities(void) {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::Read;
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsRawFd, BorrowedFd};
 use std::os::unix::fs::DirEntryExt;
 use std::time::Duration;
 
@@ -177,8 +177,8 @@ pub(in crate::supervisor) fn waited(member: &Process) -> Option<Duration> {
     Some(longest)
 }
 
-pub(in crate::supervisor) fn unlinked_files(members: &[Process], beside: BorrowedFd) -> Bytes {
-    let Ok(place) = rustix::fs::fstat(beside) else {
+pub(in crate::supervisor) fn unlinked_files(members: &[Process], below: BorrowedFd) -> Bytes {
+    let Ok(place) = fs::read_link(format!("/proc/self/fd/{}", below.as_raw_fd())) else {
         return Bytes(0);
     };
     let open = members.iter().flat_map(|member| {
@@ -188,8 +188,9 @@ pub(in crate::supervisor) fn unlinked_files(members: &[Process], beside: Borrowe
             .flatten()
     });
     let files: HashMap<_, _> = open
+        .filter(|entry| fs::read_link(entry.path()).is_ok_and(|file| file.starts_with(&place)))
         .filter_map(|entry| rustix::fs::stat(entry.path()).ok())
-        .filter(|stat| stat.st_nlink == 0 && stat.st_dev == place.st_dev)
+        .filter(|stat| stat.st_nlink == 0)
         .map(|stat| (stat.st_ino, scratch::tree::cost(&stat)))
         .collect();
     Bytes(files.values().sum())
