@@ -7,4 +7,4 @@ mod student;
 mod row;
 
 pub(crate) use row::{Class, Detail, Row};
-pub(crate) use student::{Adjustment, Student};
+pub(crate) use student::{Adjustment, Change, Student};

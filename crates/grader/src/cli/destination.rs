@@ -1,5 +1,6 @@
-//! Where `--json` and `--junit` go.
+//! Where `--json`, `--junit` and `--gradescope` go.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{anyhow, bail};
 
 use crate::judge::Report;
-use crate::report::{json, junit};
+use crate::report::{gradescope, json, junit};
 
 type Format = fn(&Report, &mut dyn Write) -> io::Result<()>;
 
@@ -20,6 +21,9 @@ pub(super) struct ReportOptions {
     /// Write a JUnit XML report, likewise
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Write Gradescope's results.json, likewise
+    #[arg(long, value_name = "FILE")]
+    gradescope: Option<PathBuf>,
 }
 
 /// A report's file, opened before the slow work so that a bad path costs nothing.
@@ -30,39 +34,41 @@ pub(super) struct Destination {
 }
 
 impl ReportOptions {
-    fn asked(&self) -> impl Iterator<Item = (&Path, Format)> {
+    fn asked(&self) -> impl Iterator<Item = (&'static str, &Path, Format)> {
         let all = [
-            (&self.json, json::write as Format),
-            (&self.junit, junit::write),
+            ("--json", &self.json, json::write as Format),
+            ("--junit", &self.junit, junit::write),
+            ("--gradescope", &self.gradescope, gradescope::write),
         ];
         all.into_iter()
-            .filter_map(|(path, format)| Some((path.as_deref()?, format)))
+            .filter_map(|(flag, path, format)| Some((flag, path.as_deref()?, format)))
     }
 
     pub(super) fn takes_stdout(&self) -> bool {
-        self.asked().any(|(path, _)| is_stdout(path))
+        self.asked().any(|(_, path, _)| is_stdout(path))
     }
 
     /// The canonical paths of the reports that earlier runs have left.
     pub(super) fn existing(&self) -> Vec<PathBuf> {
         let files = self
             .asked()
-            .filter(|(path, _)| !is_stdout(path) && path.is_file());
+            .filter(|(_, path, _)| !is_stdout(path) && path.is_file());
         files
-            .filter_map(|(path, _)| path.canonicalize().ok())
+            .filter_map(|(_, path, _)| path.canonicalize().ok())
             .collect()
     }
 
     /// Refuses to write two reports to one place, or one over anything in `precious`.
     pub(super) fn check(&self, precious: impl Fn(&Path) -> bool) -> anyhow::Result<()> {
         let place = |path: &Path| (!is_stdout(path)).then(|| resolved(path));
-        if let (Some(json), Some(junit)) = (&self.json, &self.junit)
-            && place(json) == place(junit)
-        {
-            bail!(
-                "--json and --junit both name {}; give each its own file",
-                json.display()
-            );
+        let mut taken = HashMap::new();
+        for (flag, path, _) in self.asked() {
+            if let Some((earlier, named)) = taken.insert(place(path), (flag, path)) {
+                bail!(
+                    "{earlier} and {flag} both name {}; give each its own file",
+                    named.display()
+                );
+            }
         }
         match self.existing().into_iter().find(|path| precious(path)) {
             Some(path) => bail!(
@@ -74,7 +80,7 @@ impl ReportOptions {
     }
 
     pub(super) fn open(&self) -> anyhow::Result<Vec<Destination>> {
-        let open = |(path, format): (&Path, Format)| {
+        let open = |(_, path, format): (_, &Path, Format)| {
             let create = || {
                 path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
                 File::create(path)

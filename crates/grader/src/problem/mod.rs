@@ -32,7 +32,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use case_file::{CaseFile, CaseFileError, Content};
 pub(crate) use comparison::{Comparison, Mode, Tolerance};
-pub(crate) use groups::Group;
+pub(crate) use groups::{Group, Scoring};
 pub(crate) use score::{GroupScore, Score};
 pub(crate) use settings::{LanguageSettings, Limits, NamedFiles};
 pub(crate) use text_format::SavedAs;

@@ -1,6 +1,11 @@
 //! Every way of showing results: functions of the judge's events and its report.
 
 mod diff;
+pub(crate) mod feedback;
+#[cfg(test)]
+mod fixture;
+pub(crate) mod gradescope;
+pub(crate) mod html;
 pub(crate) mod json;
 pub(crate) mod junit;
 pub(crate) mod terminal;

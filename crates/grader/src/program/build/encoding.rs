@@ -6,7 +6,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{EUC_KR, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 /// Borrows if at most a byte-order mark had to go.
-pub(in crate::program) fn to_utf8(bytes: &[u8]) -> Cow<'_, str> {
+pub(crate) fn to_utf8(bytes: &[u8]) -> Cow<'_, str> {
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
     encoding.decode_without_bom_handling(&bytes[mark..]).0
 }

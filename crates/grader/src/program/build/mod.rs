@@ -20,7 +20,7 @@ mod sources;
 
 use std::path::{Path, PathBuf};
 
-pub(super) use encoding::to_utf8;
+pub(crate) use encoding::to_utf8;
 pub(super) use products::is_shared_library;
 pub(super) use sources::Sources;
 

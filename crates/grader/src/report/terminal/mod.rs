@@ -9,7 +9,7 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 pub(crate) use failure::{compiler_output, details, explanation};
-pub(crate) use summary::{header, summary};
+pub(crate) use summary::{header, points, summary};
 
 use super::visible;
 use crate::judge::{CaseResult, Verdict, show_time};

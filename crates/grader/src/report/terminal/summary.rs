@@ -264,6 +264,6 @@ fn extremes(submission: &Submission) -> String {
 }
 
 /// Rounded down, so that less than full marks never reads as full.
-fn points(points: f64) -> String {
+pub(crate) fn points(points: f64) -> String {
     ((points * 100.0 + 1e-6).floor() / 100.0).to_string()
 }

@@ -1,0 +1,180 @@
+//! A student's page of feedback, in plain text. Of a hidden case it tells only the verdict.
+
+pub(super) mod part;
+#[cfg(test)]
+mod tests;
+pub(super) mod words;
+
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::terminal::{counted, inert, padded, points};
+use super::visible;
+use crate::class::{Change, Class, Row};
+use crate::judge::{CaseResult, Verdict};
+use part::Part;
+
+const FAILURES_SHOWN: usize = 3;
+const INPUT_LINES: usize = 20;
+
+pub(crate) fn write(class: &Class, row: &Row, out: &mut dyn Write) -> io::Result<()> {
+    let submission = &row.submission;
+    let mut sections = vec![title(class, row), mark(row), notes(row)];
+    match (submission.verdict, &submission.compile_error) {
+        (Verdict::JudgeError, _) => sections.push(format!("{}\n", words::OUR_FAULT)),
+        (Verdict::NoSubmission, _) => sections.push(nothing_to_grade(row)),
+        (_, Some(error)) => sections.push(words::compile_error(error)),
+        (_, None) => {
+            let parts = Part::all_of(class.problem, submission);
+            sections.push(groups(&parts));
+            // What the student can try for themselves: a section for each source of failing inputs.
+            sections.extend(failures(class, row, &parts));
+            sections.push(closing(row, &parts));
+        }
+    }
+    sections.retain(|section| !section.is_empty());
+    out.write_all(sections.join("\n").as_bytes())
+}
+
+fn title(class: &Class, row: &Row) -> String {
+    let id = inert(&row.student.id);
+    let student = match &row.student.name {
+        Some(name) if *name != row.student.id => format!("{} ({id})", words::name(name)),
+        _ => id,
+    };
+    format!("{}\nFeedback for {student}\n", inert(&class.problem.name))
+}
+
+fn mark(row: &Row) -> String {
+    let most = points(row.submission.score.max_points);
+    let mut text = match row.mark() {
+        Some(mark) => format!("Mark: {} of {most}\n", points(mark)),
+        None => "Mark: none yet\n".into(),
+    };
+    // Points added to no score have changed nothing.
+    if let (Some(adjustment), Some(_)) = (&row.adjustment, row.mark()) {
+        if let Some(score) = row.score() {
+            text += &format!("  The cases earned {}.\n", points(score));
+        }
+        let change = match adjustment.change {
+            Change::Set(_) => "set the mark".into(),
+            Change::Add(change @ 0.0..) => format!("added {change}"),
+            Change::Add(change) => format!("took off {}", -change),
+        };
+        text += &format!("  Your teacher {change}: {}\n", inert(&adjustment.reason));
+    }
+    text
+}
+
+fn notes(row: &Row) -> String {
+    if row.notes.is_empty() {
+        return String::new();
+    }
+    let notes = row
+        .notes
+        .iter()
+        .map(|note| format!("  - {}\n", inert(note)));
+    format!("About what you handed in\n{}", String::from_iter(notes))
+}
+
+fn nothing_to_grade(row: &Row) -> String {
+    let reason = row.submission.reason.as_deref();
+    let reason = reason.map(|reason| format!(": {}", inert(reason)));
+    format!(
+        "We found nothing to grade{}.\nIf that surprises you, please tell your teacher.\n",
+        reason.unwrap_or_default()
+    )
+}
+
+fn groups(parts: &[Part]) -> String {
+    let earned = |part: &Part| match part.max_points {
+        0.0 => "no points".into(),
+        most => format!("{} of {}", points(part.points), points(most)),
+    };
+    let name_width = parts
+        .iter()
+        .map(|part| part.name.width())
+        .max()
+        .unwrap_or(0);
+    let earned_width = parts
+        .iter()
+        .map(|part| earned(part).len())
+        .max()
+        .unwrap_or(0);
+    let mut text = String::from("Mark by group\n");
+    for part in parts {
+        let name = padded(&part.name, name_width);
+        text += &format!(
+            "  {name}  {:>earned_width$}  {}\n",
+            earned(part),
+            part.tally()
+        );
+        if let Some(rule) = &part.rule {
+            let indent = name_width + earned_width + 6;
+            text += &format!("{:indent$}{rule}\n", "");
+        }
+    }
+    text
+}
+
+fn failures(class: &Class, row: &Row, parts: &[Part]) -> Vec<String> {
+    let open = parts.iter().flat_map(|part| &part.open_cases);
+    let mut failed = Vec::from_iter(open.filter(|(_, case)| case.verdict.is_failure()));
+    failed.sort_by_key(|(index, _)| index);
+    let first = failed.iter().take(FAILURES_SHOWN);
+    let mut sections = Vec::from_iter(first.map(|(index, case)| failure(class, row, *index, case)));
+    if let more @ 1.. = failed.len() - sections.len() {
+        sections.push(format!(
+            "{} failed too. Start with those above: one fix often mends many.\n",
+            counted(more, "other visible case")
+        ));
+    }
+    sections
+}
+
+fn failure(class: &Class, row: &Row, index: usize, case: &CaseResult) -> String {
+    let mut text = format!(
+        "Case {}: {}\n",
+        inert(&case.name),
+        words::verdict(case.verdict)
+    );
+    text.extend(words::cause(case, row.submission.limits).map(|cause| format!("  {cause}\n")));
+    let input = match &class.inputs[index] {
+        (_, 0) => "(empty)".into(),
+        (start, size) => visible::head(start, *size, INPUT_LINES, words::WIDTH),
+    };
+    let detail = row.details.get(&index).cloned().unwrap_or_default();
+    let blocks = [
+        ("input", Some(input.as_str())),
+        (
+            "your output, against what was expected",
+            detail.diff.as_deref(),
+        ),
+        ("your standard error", detail.stderr.as_deref()),
+    ];
+    for (title, body) in blocks {
+        let Some(body) = body else { continue };
+        text += &format!("  {title}\n");
+        text.extend(body.lines().map(|line| format!("    {line}\n")));
+    }
+    text.extend(
+        case.hints
+            .iter()
+            .map(|hint| format!("  hint: {}\n", inert(&words::hint(hint)))),
+    );
+    text
+}
+
+fn closing(row: &Row, parts: &[Part]) -> String {
+    let failed = |part: &&Part| part.verdicts.iter().any(|verdict| verdict.is_failure());
+    match row.submission.verdict {
+        Verdict::Accepted => "Every case passed. Well done!\n".into(),
+        verdict if verdict.is_failure() && parts.iter().filter(failed).all(Part::is_hidden) => {
+            "Only hidden cases failed, so we can't show them. Read the task again for what the\n\
+             visible cases leave out, and try the smallest and the largest inputs that it allows.\n"
+                .into()
+        }
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,102 @@
+//! A submission's results by group, holding only what its author may see.
+
+use std::collections::BTreeMap;
+
+use super::words;
+use crate::judge::{CaseResult, Submission, Verdict};
+use crate::problem::{Problem, Scoring};
+use crate::report::terminal::{counted, inert};
+
+/// A group, or the cases that have none.
+pub(in crate::report) struct Part<'a> {
+    pub name: String,
+    pub points: f64,
+    pub max_points: f64,
+    /// Of every case, in order.
+    pub verdicts: Vec<Verdict>,
+    /// With their places in the problem. Empty if the group is hidden, so none of it can leak.
+    pub open_cases: Vec<(usize, &'a CaseResult)>,
+    /// Why cases that passed earned nothing.
+    pub rule: Option<String>,
+}
+
+impl<'a> Part<'a> {
+    pub(in crate::report) fn all_of(problem: &Problem, submission: &'a Submission) -> Vec<Self> {
+        let mut members: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (index, case) in submission.cases.iter().enumerate() {
+            members.entry(case.group).or_default().push((index, case));
+        }
+        let total = &submission.score;
+        let mut parts = Vec::new();
+        for score in &total.groups {
+            let group = &problem.groups[score.group];
+            let cases = members.remove(&Some(score.group)).unwrap_or_default();
+            let mut part = Self::new(&group.name, score.points, score.max_points, cases);
+            if group.hidden {
+                part.open_cases.clear();
+            }
+            part.rule = match score.blocked_by {
+                _ if score.points == score.max_points => None,
+                Some(blocker) => Some(format!(
+                    "earns points only once every case of {} passes",
+                    inert(&problem.groups[blocker].name)
+                )),
+                None => (group.scoring == Scoring::All)
+                    .then(|| "earns points only if all its cases pass".into()),
+            };
+            parts.push(part);
+        }
+        if let Some(cases) = members.remove(&None) {
+            let rest = |whole: f64, share: fn(&Self) -> f64| {
+                let rest = whole - parts.iter().map(share).sum::<f64>();
+                (rest.max(0.0) * 1e6).round() / 1e6
+            };
+            let points = rest(total.points, |part| part.points);
+            let max_points = rest(total.max_points, |part| part.max_points);
+            let name = if parts.is_empty() {
+                "all cases"
+            } else {
+                "other cases"
+            };
+            parts.push(Self::new(name, points, max_points, cases));
+        }
+        parts
+    }
+
+    fn new(name: &str, points: f64, max_points: f64, cases: Vec<(usize, &'a CaseResult)>) -> Self {
+        Self {
+            name: inert(name),
+            points,
+            max_points,
+            verdicts: cases.iter().map(|(_, case)| case.verdict).collect(),
+            open_cases: cases,
+            rule: None,
+        }
+    }
+
+    pub(in crate::report) fn is_hidden(&self) -> bool {
+        self.open_cases.is_empty()
+    }
+
+    /// Such as "3 of 5 hidden cases passed (wrong answer: 2)".
+    pub(in crate::report) fn tally(&self) -> String {
+        let mut counts = BTreeMap::new();
+        for &verdict in &self.verdicts {
+            *counts.entry(verdict).or_insert(0) += 1;
+        }
+        let passed = counts.remove(&Verdict::Accepted).unwrap_or(0);
+        let noun = if self.is_hidden() {
+            "hidden case"
+        } else {
+            "case"
+        };
+        let mut tally = format!("{passed} of {} passed", counted(self.verdicts.len(), noun));
+        if !counts.is_empty() {
+            let others = counts
+                .iter()
+                .map(|(&verdict, count)| format!("{}: {count}", words::verdict(verdict)));
+            tally += &format!(" ({})", Vec::from_iter(others).join(", "));
+        }
+        tally
+    }
+}

@@ -1,0 +1,254 @@
+//! The class as the page's scripts take it. `page/data.js` has the same types.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::sources::{self, Source};
+use super::texts::{TextId, Texts, legible};
+use crate::class::{Class, Detail, Row};
+use crate::judge::{CaseResult, Verdict};
+use crate::report::feedback::part::Part;
+use crate::report::feedback::words;
+use crate::report::terminal::inert;
+use crate::report::visible;
+
+/// The bytes of diffs, and again of sources, that the students share equally.
+const CLASS_ALLOWANCE: usize = 24 << 20;
+const LARGEST_SHARE: usize = 256 << 10;
+const INPUT_LINES: usize = 40;
+const COMPILER_LINES: usize = 200;
+const WIDTH: usize = 300;
+
+#[derive(Serialize)]
+pub(super) struct ClassData<'a> {
+    problem: String,
+    layout: &'a str,
+    sandbox: &'static str,
+    notices: Vec<String>,
+    cases: Vec<CaseData>,
+    students: Vec<StudentData<'a>>,
+    findings: Vec<Finding>,
+    texts: Vec<Cow<'a, str>>,
+}
+
+#[derive(Serialize)]
+struct CaseData {
+    name: String,
+    group: Option<String>,
+    hidden: bool,
+    input: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct StudentData<'a> {
+    id: String,
+    name: Option<String>,
+    roster_id: Option<String>,
+    late: bool,
+    language: Option<&'a str>,
+    verdict: Verdict,
+    score: Option<f64>,
+    mark: Option<f64>,
+    max_score: f64,
+    adjustment: Option<String>,
+    reason: Option<String>,
+    notes: Vec<String>,
+    compiler: Option<TextId>,
+    /// Equal for identical submissions.
+    fingerprint: Option<TextId>,
+    /// Name, points, most points, and the rule that cost points.
+    groups: Vec<(TextId, f64, f64, Option<TextId>)>,
+    /// CPU time in microseconds, and memory in KB, as in the lists below.
+    limits: Option<(u128, u64)>,
+    /// The first letter of each case's verdict. This and the lists are empty if it never ran.
+    letters: String,
+    cpu: Vec<u128>,
+    memory: Vec<u64>,
+    /// A place in the class's findings for each case.
+    findings: Vec<usize>,
+    sources: Vec<Source>,
+}
+
+/// What there is to say of a run. The default says nothing.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize)]
+struct Finding {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<TextId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hints: Option<TextId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diff: Option<TextId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stderr: Option<TextId>,
+    /// The student's allowance had no room for the diff or standard error.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    trimmed: bool,
+}
+
+/// What students have in common is stored once.
+struct Tables<'a> {
+    texts: Texts<'a>,
+    findings: Vec<Finding>,
+    places: HashMap<Finding, usize>,
+    /// Each student's allowance, in bytes.
+    share: usize,
+}
+
+impl<'a> ClassData<'a> {
+    pub(super) fn of(class: &'a Class) -> Self {
+        let problem = class.problem;
+        let mut tables = Tables {
+            texts: Texts::default(),
+            findings: vec![Finding::default()],
+            places: HashMap::from([(Finding::default(), 0)]),
+            share: LARGEST_SHARE.min(CLASS_ALLOWANCE / class.rows.len().max(1)),
+        };
+        let cases = problem
+            .cases
+            .iter()
+            .zip(&class.inputs)
+            .map(|(case, (start, size))| {
+                let group = case.group().map(|group| &problem.groups[group]);
+                CaseData {
+                    name: inert(case.name()),
+                    group: group.map(|group| inert(&group.name)),
+                    hidden: group.is_some_and(|group| group.hidden),
+                    input: visible::head(start, *size, INPUT_LINES, WIDTH),
+                }
+            });
+        Self {
+            problem: inert(&problem.name),
+            layout: &class.layout,
+            sandbox: class.level.name(),
+            notices: class.notices.iter().map(|notice| inert(notice)).collect(),
+            cases: cases.collect(),
+            students: class
+                .rows
+                .iter()
+                .map(|row| tables.student(class, row))
+                .collect(),
+            findings: tables.findings,
+            texts: tables.texts.into_table(),
+        }
+    }
+}
+
+impl<'a> Tables<'a> {
+    fn student(&mut self, class: &Class, row: &'a Row) -> StudentData<'a> {
+        let Row {
+            student,
+            submission,
+            ..
+        } = row;
+        let (cases, parts) = match submission.reason {
+            Some(_) => Default::default(),
+            None => (
+                &submission.cases[..],
+                Part::all_of(class.problem, submission),
+            ),
+        };
+        let full_at = self.texts.bytes() + self.share;
+        let findings = cases
+            .iter()
+            .enumerate()
+            .map(|(index, case)| self.finding(case, row.details.get(&index), full_at));
+        let findings = findings.collect();
+
+        let texts = &mut self.texts;
+        let groups = parts.into_iter().map(|part| {
+            let rule = part.rule.map(|rule| texts.add(rule));
+            (texts.add(part.name), part.points, part.max_points, rule)
+        });
+        let groups = groups.collect();
+        let compiler = submission.compile_error.as_ref().map(|error| {
+            let mut log = visible::head(&error.log, error.log_total, COMPILER_LINES, WIDTH);
+            log.extend(
+                error
+                    .hint
+                    .as_ref()
+                    .map(|hint| format!("\nhint: {}", inert(hint))),
+            );
+            texts.add(log)
+        });
+        let usages = || cases.iter().map(|case| case.usage);
+        StudentData {
+            id: inert(&student.id),
+            name: student.name.as_deref().map(words::name),
+            roster_id: student.roster_id.as_deref().map(inert),
+            late: student.late,
+            language: submission.language.as_deref(),
+            verdict: submission.verdict,
+            score: row.score(),
+            mark: row.mark(),
+            max_score: submission.score.max_points,
+            adjustment: row
+                .adjustment
+                .as_ref()
+                .map(|adjustment| inert(&adjustment.reason)),
+            reason: submission.reason.as_deref().map(inert),
+            notes: row.notes.iter().map(|note| inert(note)).collect(),
+            compiler,
+            fingerprint: row.fingerprint.map(|hash| texts.add(hash.to_string())),
+            groups,
+            limits: submission
+                .limits
+                .map(|limits| (limits.time.as_micros(), limits.memory.0 >> 10)),
+            letters: cases.iter().map(|case| &case.verdict.code()[..1]).collect(),
+            cpu: usages()
+                .map(|usage| usage.map_or(0, |usage| usage.cpu.as_micros()))
+                .collect(),
+            memory: usages()
+                .map(|usage| usage.map_or(0, |usage| usage.memory.0 >> 10))
+                .collect(),
+            findings,
+            sources: row
+                .sources
+                .as_ref()
+                .map_or_else(Vec::new, |(folder, files)| {
+                    sources::read(folder, files, self.share as u64, texts)
+                }),
+        }
+    }
+
+    /// Once the texts have grown to `full_at` bytes, only details that are there already are kept.
+    fn finding(
+        &mut self,
+        case: &'a CaseResult,
+        detail: Option<&'a Detail>,
+        full_at: usize,
+    ) -> usize {
+        if !case.verdict.is_failure() {
+            return 0;
+        }
+        let texts = &mut self.texts;
+        let mut trimmed = false;
+        let mut keep = |text: &'a str| {
+            if texts.bytes() < full_at {
+                return Some(texts.add(text));
+            }
+            let known = texts.find(text);
+            trimmed |= known.is_none();
+            known
+        };
+        let diff = detail.and_then(|detail| keep(detail.diff.as_deref()?));
+        let stderr = detail.and_then(|detail| keep(detail.stderr.as_deref()?));
+        let hints = (!case.hints.is_empty()).then(|| legible(&case.hints.join("\n")).into_owned());
+        let finding = Finding {
+            message: case
+                .message
+                .as_deref()
+                .map(|message| texts.add(legible(message))),
+            hints: hints.map(|hints| texts.add(hints)),
+            diff,
+            stderr,
+            trimmed,
+        };
+        *self.places.entry(finding).or_insert_with(|| {
+            self.findings.push(finding);
+            self.findings.len() - 1
+        })
+    }
+}

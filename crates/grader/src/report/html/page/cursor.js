@@ -1,0 +1,98 @@
+// The matrix's current cell, which the mouse and the keys both move.
+
+import { report } from "./data.js";
+import { byId } from "./elements.js";
+import { HEADINGS, listing, sortBy } from "./listing.js";
+import { ROW_HEIGHT, drawRows, matrix, rowAt, searchBox } from "./matrix.js";
+import { openStudent } from "./student.js";
+
+/** `place` is in the listing, or -1 for the headings. */
+const cursor = { place: 0, column: 0 };
+
+export function followInput() {
+  matrix.setAttribute("aria-activedescendant", "cursor");
+  matrix.onclick = ({ target }) => {
+    const cell = /** @type {Element} */ (target).closest("[role=row] > *");
+    const row = cell?.parentElement;
+    if (!cell || !row) return;
+    moveCursor(Number(row.ariaRowIndex) - 2, [...row.children].indexOf(cell));
+    activate();
+  };
+  matrix.onkeydown = (event) => {
+    const target = destination(event);
+    if (target) moveCursor(...target);
+    else if (event.key === "Enter" || event.key === " ") activate();
+    else return;
+    event.preventDefault();
+  };
+  matrix.addEventListener("scroll", markCursor);
+  document.addEventListener("relisted", () => {
+    const column = listing.selection && cursor.place >= 0 ? listing.column : cursor.column;
+    moveCursor(listing.students.length ? Math.min(cursor.place, 0) : -1, column);
+  });
+  document.onkeydown = (event) => {
+    if (event.key !== "/" || event.target === searchBox || document.querySelector("dialog[open]")) return;
+    event.preventDefault();
+    searchBox.select();
+  };
+  searchBox.onkeydown = (event) => {
+    if ((event.key !== "Enter" && event.key !== "ArrowDown") || event.isComposing) return;
+    event.preventDefault();
+    matrix.focus();
+    moveCursor(0, 0);
+  };
+}
+
+/** @param {KeyboardEvent} event @returns {[place: number, column: number] | undefined} */
+function destination({ key, ctrlKey }) {
+  const { place, column } = cursor;
+  const page = Math.floor((matrix.clientHeight - byId("head").clientHeight) / ROW_HEIGHT);
+  /** @type {Record<string, [number, number]>} */
+  const moves = {
+    ArrowUp: [place - 1, column],
+    ArrowDown: [place + 1, column],
+    ArrowLeft: [place, column - 1],
+    ArrowRight: [place, column + 1],
+    PageUp: [Math.max(0, place - page), column],
+    PageDown: [place + page, column],
+    Home: ctrlKey ? [0, column] : [place, 0],
+    End: ctrlKey ? [Infinity, column] : [place, Infinity],
+  };
+  return moves[key];
+}
+
+/** @param {number} place @param {number} column */
+function moveCursor(place, column) {
+  cursor.place = Math.max(-1, Math.min(place, listing.students.length - 1));
+  cursor.column = Math.max(0, Math.min(column, HEADINGS.length + report.cases.length - 1));
+  if (cursor.place >= 0) {
+    const top = cursor.place * ROW_HEIGHT;
+    const room = matrix.clientHeight - byId("head").clientHeight - ROW_HEIGHT;
+    matrix.scrollTop = Math.min(top, Math.max(matrix.scrollTop, top - room));
+  }
+  if (cursor.column >= HEADINGS.length) revealColumn();
+  drawRows();
+  markCursor();
+}
+
+/** Scrolls the cursor's case out from under the columns that stay put. */
+function revealColumn() {
+  const headings = [...(rowAt(-1)?.children ?? [])].map((heading) => heading.getBoundingClientRect());
+  const { left, right } = headings[cursor.column];
+  const start = headings[matrix.clientWidth < 600 ? 0 : HEADINGS.length - 1].right;
+  const end = matrix.getBoundingClientRect().left + matrix.clientWidth;
+  matrix.scrollLeft += Math.min(0, left - start) + Math.max(0, right - end);
+}
+
+function markCursor() {
+  document.getElementById("cursor")?.removeAttribute("id");
+  const row = rowAt(cursor.place);
+  const cell = row?.children[cursor.column] ?? row?.lastElementChild;
+  if (cell) cell.id = "cursor";
+}
+
+function activate() {
+  const { place, column } = cursor;
+  if (place < 0) sortBy(column);
+  else openStudent(listing.students[place], column < HEADINGS.length ? undefined : column - HEADINGS.length);
+}

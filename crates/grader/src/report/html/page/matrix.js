@@ -1,0 +1,144 @@
+// Draws the student-by-case matrix. Only the rows in view exist, so a large class costs no more.
+
+import { MEANINGS, counted, nameOf, report, showPoints, verdictOn } from "./data.js";
+import { badge, byId, make, quiet, signOf } from "./elements.js";
+import { HEADINGS, listing, relist } from "./listing.js";
+
+/** @import { Student } from "./data.js" */
+
+export const ROW_HEIGHT = 26;
+const SPARE_ROWS = 4;
+
+export const matrix = byId("matrix");
+export const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
+const rowArea = byId("rows");
+/** @type {Map<number, HTMLElement>} By place in the listing. */
+const drawnRows = new Map();
+const headRow = make("div", { className: "row", role: "row", ariaRowIndex: "1" });
+
+export function drawMatrix() {
+  matrix.style.setProperty("--row", `${ROW_HEIGHT}px`);
+  matrix.style.setProperty("--cases", `${report.cases.length}`);
+  drawHead();
+  const seen = new Set(report.students.flatMap((student) => report.cases.map((_, index) => verdictOn(student, index))));
+  for (const verdict of [...seen].sort()) {
+    byId("legend").append(
+      make("span", {}, make("span", { className: `cell ${verdict}` }, signOf(verdict)), MEANINGS[verdict]),
+    );
+  }
+  searchBox.oninput = () => relist({ query: searchBox.value });
+  byId("selection").onclick = () => {
+    relist({ selection: null });
+    matrix.focus();
+  };
+  matrix.onscroll = drawRows;
+  new ResizeObserver(drawRows).observe(matrix);
+  document.addEventListener("relisted", showListing);
+}
+
+/** Narrows the matrix to these students, and goes there. @param {string} label @param {Student[]} students @param {number} [index] A case to sort by. */
+export function select(label, students, index) {
+  searchBox.value = "";
+  const order = index === undefined ? {} : { column: HEADINGS.length + index, descending: false };
+  relist({ selection: { label, students }, query: "", ...order });
+  byId("students").scrollIntoView({ block: "nearest" });
+  matrix.focus({ preventScroll: true });
+}
+
+/** The row at a place in the listing, if it is drawn. The headings are at -1. @param {number} place */
+export function rowAt(place) {
+  return place < 0 ? headRow : drawnRows.get(place);
+}
+
+function drawHead() {
+  const bands = make("div", { className: "row bands", ariaHidden: "true" }, make("div", { className: "corner" }));
+  headRow.append(...HEADINGS.map((heading) => make("div", { role: "columnheader" }, heading)));
+  let band = make("div", {});
+  let span = 0;
+  report.cases.forEach(({ name, group }, index) => {
+    if (index === 0 || startsGroup(index)) {
+      band = bands.appendChild(make("div", { title: group ?? "" }, make("span", {}, group)));
+      span = 0;
+    }
+    band.style.setProperty("--span", `${++span}`);
+    const short = group && name.startsWith(`${group}/`) ? name.slice(group.length + 1) : name;
+    const className = startsGroup(index) ? "case first" : "case";
+    headRow.append(
+      make("div", { className, role: "columnheader", title: name, ariaLabel: name }, make("span", {}, short)),
+    );
+  });
+  byId("head").append(report.cases.some(({ group }) => group) ? bands : "", headRow);
+}
+
+/** @param {number} index */
+function startsGroup(index) {
+  return index > 0 && report.cases[index].group !== report.cases[index - 1].group;
+}
+
+function showListing() {
+  const { students, selection, column, descending } = listing;
+  const all = counted(report.students.length, "student");
+  byId("count").textContent = students.length === report.students.length ? all : `${students.length} of ${all}`;
+  Object.assign(byId("selection"), { hidden: !selection, textContent: selection?.label });
+  [...headRow.children].forEach((heading, index) => {
+    heading.ariaSort = index !== column ? null : descending ? "descending" : "ascending";
+  });
+  matrix.ariaRowCount = `${students.length + 1}`;
+  matrix.scrollTop = 0;
+  rowArea.style.height = `${students.length * ROW_HEIGHT}px`;
+  rowArea.replaceChildren();
+  drawnRows.clear();
+  drawRows();
+}
+
+export function drawRows() {
+  const first = Math.max(0, Math.floor(matrix.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
+  const last = Math.ceil((matrix.scrollTop + matrix.clientHeight) / ROW_HEIGHT);
+  for (const [place, row] of drawnRows) {
+    if (place >= first && place <= last) continue;
+    row.remove();
+    drawnRows.delete(place);
+  }
+  // Backwards, so that each new row can go before its successor and the page reads in order.
+  for (let place = Math.min(last, listing.students.length - 1); place >= first; place--) {
+    if (drawnRows.has(place)) continue;
+    const row = studentRow(listing.students[place], place);
+    drawnRows.set(place, rowArea.insertBefore(row, drawnRows.get(place + 1) ?? null));
+  }
+}
+
+/** @param {Student} student @param {number} place */
+function studentRow(student, place) {
+  const adjusted = student.adjustment !== null;
+  const row = make(
+    "div",
+    { className: "row", role: "row", ariaRowIndex: `${place + 2}` },
+    make(
+      "div",
+      { role: "rowheader", title: student.id },
+      make("bdi", {}, nameOf(student)),
+      student.late && quiet("late"),
+    ),
+    make(
+      "div",
+      { role: "gridcell", title: adjusted ? `adjusted: ${student.adjustment}` : "" },
+      adjusted && "✎ ",
+      showPoints(student.mark),
+    ),
+    make("div", { role: "gridcell" }, badge(student.verdict)),
+  );
+  row.style.top = `${place * ROW_HEIGHT}px`;
+  if (!student.letters) {
+    row.append(make("div", { className: "reason quiet", role: "gridcell" }, student.reason));
+    return row;
+  }
+  report.cases.forEach(({ name }, index) => {
+    const verdict = verdictOn(student, index);
+    const cell = row.appendChild(document.createElement("div"));
+    cell.className = `cell ${verdict}${startsGroup(index) ? " first" : ""}`;
+    cell.role = "gridcell";
+    cell.title = `${name}: ${MEANINGS[verdict]}`;
+    cell.textContent = signOf(verdict);
+  });
+  return row;
+}
