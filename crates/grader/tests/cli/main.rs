@@ -29,6 +29,7 @@ mod case_files;
 mod comparison;
 mod expect;
 mod fixtures;
+mod gradescope;
 mod interruption;
 mod measurement;
 mod reports;
