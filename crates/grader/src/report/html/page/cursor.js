@@ -3,7 +3,7 @@
 import { report } from "./data.js";
 import { byId } from "./elements.js";
 import { HEADINGS, listing, sortBy } from "./listing.js";
-import { ROW_HEIGHT, drawRows, matrix, rowAt, searchBox } from "./matrix.js";
+import { ROW_HEIGHT, cellAt, drawRows, matrix, searchBox } from "./matrix.js";
 import { openStudent } from "./student.js";
 
 /** `place` is in the listing, or -1 for the headings. */
@@ -15,7 +15,7 @@ export function followInput() {
     const cell = /** @type {Element} */ (target).closest("[role=row] > *");
     const row = cell?.parentElement;
     if (!cell || !row) return;
-    moveCursor(Number(row.ariaRowIndex) - 2, [...row.children].indexOf(cell));
+    moveCursor(Number(row.ariaRowIndex) - 2, cell.matches(".reason") ? 0 : Number(cell.ariaColIndex) - 1);
     activate();
   };
   matrix.onkeydown = (event) => {
@@ -27,8 +27,8 @@ export function followInput() {
   };
   matrix.addEventListener("scroll", markCursor);
   document.addEventListener("relisted", () => {
-    const column = listing.selection && cursor.place >= 0 ? listing.column : cursor.column;
-    moveCursor(listing.students.length ? Math.min(cursor.place, 0) : -1, column);
+    // Sorting leaves the cursor on its heading. After any other change it starts from the top.
+    moveCursor(Math.min(cursor.place, 0), listing.column);
   });
   document.onkeydown = (event) => {
     if (event.key !== "/" || event.target === searchBox || document.querySelector("dialog[open]")) return;
@@ -75,19 +75,20 @@ function moveCursor(place, column) {
   markCursor();
 }
 
-/** Scrolls the cursor's case out from under the columns that stay put. */
+/** Centres the cursor's case if it is out of view, or under the columns that stay put. */
 function revealColumn() {
-  const headings = [...(rowAt(-1)?.children ?? [])].map((heading) => heading.getBoundingClientRect());
+  const headings = [...matrix.querySelectorAll("[role=columnheader]")].map((heading) =>
+    heading.getBoundingClientRect(),
+  );
   const { left, right } = headings[cursor.column];
-  const start = headings[matrix.clientWidth < 600 ? 0 : HEADINGS.length - 1].right;
+  const start = Math.max(...headings.slice(0, HEADINGS.length).map((heading) => heading.right));
   const end = matrix.getBoundingClientRect().left + matrix.clientWidth;
-  matrix.scrollLeft += Math.min(0, left - start) + Math.max(0, right - end);
+  if (left < start - 1 || right > end + 1) matrix.scrollLeft += left - (start + end) / 2;
 }
 
 function markCursor() {
   document.getElementById("cursor")?.removeAttribute("id");
-  const row = rowAt(cursor.place);
-  const cell = row?.children[cursor.column] ?? row?.lastElementChild;
+  const cell = cellAt(cursor.place, cursor.column);
   if (cell) cell.id = "cursor";
 }
 

@@ -1,27 +1,33 @@
-// Draws the student-by-case matrix. Only the rows in view exist, so a large class costs no more.
+// Draws the student-by-case matrix. Only the cells near the view exist, so a large class costs no more.
 
-import { MEANINGS, counted, nameOf, report, showPoints, verdictOn } from "./data.js";
+import { MEANINGS, VERDICTS, nameOf, report, showPoints, verdictOn } from "./data.js";
 import { badge, byId, make, quiet, signOf } from "./elements.js";
 import { HEADINGS, listing, relist } from "./listing.js";
 
 /** @import { Student } from "./data.js" */
 
 export const ROW_HEIGHT = 26;
+const CELL_WIDTH = 22;
 const SPARE_ROWS = 4;
+/** Cases come and go this many at a time, since every row is then drawn again. */
+const CASES_IN_STEP = 16;
 
 export const matrix = byId("matrix");
 export const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
 const rowArea = byId("rows");
 /** @type {Map<number, HTMLElement>} By place in the listing. */
 const drawnRows = new Map();
+let drawnCases = { from: 0, to: 0 };
 const headRow = make("div", { className: "row", role: "row", ariaRowIndex: "1" });
 
 export function drawMatrix() {
   matrix.style.setProperty("--row", `${ROW_HEIGHT}px`);
+  matrix.style.setProperty("--cell", `${CELL_WIDTH}px`);
+  matrix.ariaColCount = `${HEADINGS.length + report.cases.length}`;
   matrix.style.setProperty("--cases", `${report.cases.length}`);
   drawHead();
-  const seen = new Set(report.students.flatMap((student) => report.cases.map((_, index) => verdictOn(student, index))));
-  for (const verdict of [...seen].sort()) {
+  const isSeen = (/** @type {string} */ verdict) => report.students.some(({ letters }) => letters.includes(verdict[0]));
+  for (const verdict of VERDICTS.filter(isSeen)) {
     byId("legend").append(
       make("span", {}, make("span", { className: `cell ${verdict}` }, signOf(verdict)), MEANINGS[verdict]),
     );
@@ -45,9 +51,10 @@ export function select(label, students, index) {
   matrix.focus({ preventScroll: true });
 }
 
-/** The row at a place in the listing, if it is drawn. The headings are at -1. @param {number} place */
-export function rowAt(place) {
-  return place < 0 ? headRow : drawnRows.get(place);
+/** A cell, if it is drawn. @param {number} place In the listing, or -1 for the headings. @param {number} column */
+export function cellAt(place, column) {
+  const row = place < 0 ? headRow : drawnRows.get(place);
+  return row?.querySelector(`[aria-colindex="${column + 1}"]`) ?? row?.querySelector(".reason");
 }
 
 function drawHead() {
@@ -67,6 +74,7 @@ function drawHead() {
       make("div", { className, role: "columnheader", title: name, ariaLabel: name }, make("span", {}, short)),
     );
   });
+  [...headRow.children].forEach((heading, column) => (heading.ariaColIndex = `${column + 1}`));
   byId("head").append(report.cases.some(({ group }) => group) ? bands : "", headRow);
 }
 
@@ -77,8 +85,8 @@ function startsGroup(index) {
 
 function showListing() {
   const { students, selection, column, descending } = listing;
-  const all = counted(report.students.length, "student");
-  byId("count").textContent = students.length === report.students.length ? all : `${students.length} of ${all}`;
+  const all = report.students.length;
+  byId("count").textContent = students.length === all ? `${all}` : `${students.length} of ${all}`;
   Object.assign(byId("selection"), { hidden: !selection, textContent: selection?.label });
   [...headRow.children].forEach((heading, index) => {
     heading.ariaSort = index !== column ? null : descending ? "descending" : "ascending";
@@ -94,8 +102,11 @@ function showListing() {
 export function drawRows() {
   const first = Math.max(0, Math.floor(matrix.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
   const last = Math.ceil((matrix.scrollTop + matrix.clientHeight) / ROW_HEIGHT);
+  const cases = casesInView();
+  const moved = cases.from !== drawnCases.from || cases.to !== drawnCases.to;
+  drawnCases = cases;
   for (const [place, row] of drawnRows) {
-    if (place >= first && place <= last) continue;
+    if (!moved && place >= first && place <= last) continue;
     row.remove();
     drawnRows.delete(place);
   }
@@ -105,6 +116,13 @@ export function drawRows() {
     const row = studentRow(listing.students[place], place);
     drawnRows.set(place, rowArea.insertBefore(row, drawnRows.get(place + 1) ?? null));
   }
+}
+
+function casesInView() {
+  const step = CELL_WIDTH * CASES_IN_STEP;
+  const left = matrix.scrollLeft - (matrix.scrollWidth - report.cases.length * CELL_WIDTH);
+  const [from, to] = [Math.floor(left / step), Math.ceil((matrix.scrollLeft + matrix.clientWidth) / step)];
+  return { from: Math.max(0, from * CASES_IN_STEP), to: Math.min(report.cases.length, to * CASES_IN_STEP) };
 }
 
 /** @param {Student} student @param {number} place */
@@ -117,7 +135,8 @@ function studentRow(student, place) {
       "div",
       { role: "rowheader", title: student.id },
       make("bdi", {}, nameOf(student)),
-      student.late && quiet("late"),
+      student.name !== null && student.name !== student.id && quiet(student.id),
+      student.late && make("small", {}, "late"),
     ),
     make(
       "div",
@@ -127,18 +146,27 @@ function studentRow(student, place) {
     ),
     make("div", { role: "gridcell" }, badge(student.verdict)),
   );
+  [...row.children].forEach((cell, column) => (cell.ariaColIndex = `${column + 1}`));
   row.style.top = `${place * ROW_HEIGHT}px`;
   if (!student.letters) {
-    row.append(make("div", { className: "reason quiet", role: "gridcell" }, student.reason));
+    row.append(
+      make(
+        "div",
+        { className: "reason quiet", role: "gridcell", ariaColIndex: `${HEADINGS.length + 1}` },
+        make("span", {}, student.reason),
+      ),
+    );
     return row;
   }
-  report.cases.forEach(({ name }, index) => {
+  for (let index = drawnCases.from; index < drawnCases.to; index++) {
     const verdict = verdictOn(student, index);
     const cell = row.appendChild(document.createElement("div"));
     cell.className = `cell ${verdict}${startsGroup(index) ? " first" : ""}`;
     cell.role = "gridcell";
-    cell.title = `${name}: ${MEANINGS[verdict]}`;
+    cell.ariaColIndex = `${HEADINGS.length + index + 1}`;
+    cell.title = `${report.cases[index].name}: ${MEANINGS[verdict]}`;
     cell.textContent = signOf(verdict);
-  });
+    if (index === drawnCases.from) cell.style.marginLeft = `${index * CELL_WIDTH}px`;
+  }
   return row;
 }
