@@ -17,4 +17,4 @@ mod store;
 pub(crate) use {answers::make_missing, folder::OutputFolder, grading::{Graded, Grading}, stage::Stage, store::{Marks, Store}};
 
 pub(crate) use row::{Class, Detail, Row};
-pub(crate) use student::{Adjustment, Student};
+pub(crate) use student::{Adjustment, Change, Student};

@@ -11,7 +11,7 @@ use unicode_width::UnicodeWidthStr;
 
 pub(crate) use class::{Work, class_summary};
 pub(crate) use failure::{compiler_output, describe, details, explanation};
-pub(crate) use summary::{conditions, header, summary};
+pub(crate) use summary::{conditions, header, points, summary};
 
 use super::visible;
 use crate::judge::{CaseResult, Verdict, show_time};
