@@ -1,13 +1,13 @@
 //! Unpacks a zip of cases, trusting nothing that it says about itself.
 
+pub(crate) mod names;
+
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, BufReader, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
 use oj_sandbox::Bytes;
 use tempfile::TempDir;
 use zip::ZipArchive;
@@ -155,20 +155,12 @@ impl Unpacked {
 }
 
 fn extract(archive: &mut Archive, folder: &Path, caps: Caps) -> Result<(), ZipFault> {
-    let legacy = legacy_encoding(archive);
+    let decoder = names::Decoder::for_all(archive.file_names_raw());
     let mut room = caps.inflated.0;
     let mut last_parent = PathBuf::new();
     for index in 0..archive.len() {
         let entry = archive.by_index_data(index)?;
-        let name = match (str::from_utf8(entry.name_raw()), legacy) {
-            (Ok(name), _) => Some(name.into()),
-            (_, Some(legacy)) => {
-                legacy.decode_without_bom_handling_and_without_replacement(entry.name_raw())
-            }
-            (_, None) => None,
-        };
-        // Only after decoding: the second byte of a Shift-JIS letter can be a backslash.
-        let name = name.map_or_else(|| entry.name(), Ok)?.replace('\\', "/");
+        let name = decoder.path(entry.name_raw());
         let Some(relative) = file_path(&name)? else {
             continue;
         };
@@ -202,41 +194,11 @@ fn extract(archive: &mut Archive, folder: &Path, caps: Caps) -> Result<(), ZipFa
     Ok(())
 }
 
-/// One guess over all the names, since a single name is too short. `None` means the format's own
-/// CP437, which the detector doesn't know.
-fn legacy_encoding(archive: &Archive) -> Option<&'static Encoding> {
-    let names = || {
-        archive
-            .file_names_raw()
-            .filter(|name| str::from_utf8(name).is_err())
-    };
-    if names().all(looks_like_cp437) {
-        return None;
-    }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    for name in names() {
-        detector.feed(name, false);
-        detector.feed(b"\n", false);
-    }
-    detector.feed(b"", true);
-    Some(detector.guess(None, Utf8Detection::Deny))
-}
-
-/// ASCII with an accented letter here and there. 0x83 is far more often the start of a katakana.
-fn looks_like_cp437(name: &[u8]) -> bool {
-    let is_sparse = |run: &[u8]| run.iter().filter(|byte| !byte.is_ascii()).count() <= 2;
-    name.iter()
-        .all(|byte| matches!(byte, 0..=0x82 | 0x84..=0xA5 | 0xE1))
-        && name.windows(5).all(is_sparse)
-}
-
 /// Where an entry goes, or `None` for a folder or for macOS metadata.
 fn file_path(name: &str) -> Result<Option<PathBuf>, ZipFault> {
-    let parts = || name.split('/').filter(|part| !matches!(*part, "" | "."));
-    let has_drive =
-        matches!(name.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
+    let parts = || names::parts(name);
     let is_folder = name.ends_with('/') || parts().next().is_none();
-    if parts().any(|part| part == "..") || (!is_folder && (name.starts_with('/') || has_drive)) {
+    if names::leads_out(name) {
         return Err(ZipFault::Escapes(name.to_owned()));
     }
     let is_metadata =

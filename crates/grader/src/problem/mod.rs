@@ -30,6 +30,7 @@ mod units;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub(crate) use archive::names as entry_names;
 pub(crate) use case_file::{CaseFile, CaseFileError, Content};
 pub(crate) use comparison::{Comparison, Mode, Tolerance};
 pub(crate) use groups::Group;
