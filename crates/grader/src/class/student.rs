@@ -1,5 +1,7 @@
 //! Who a submission is from, and what the teacher has decided about their mark.
 
+use super::Identity;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Student {
     /// Unique in the class even without regard to case, the same in every regrade, and safe as a
@@ -10,6 +12,8 @@ pub(crate) struct Student {
     pub roster_id: Option<String>,
     /// The course system marked the work as late.
     pub late: bool,
+    /// All that the download and the roster know them by.
+    pub identity: Identity,
 }
 
 /// The teacher's change to a mark.

@@ -1,0 +1,108 @@
+//! Canvas: `<name>_[LATE_]<user>_<attachment>_<file>`, all in one folder.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use regex_lite::Regex;
+
+use super::{HandIn, Named, Top, composed, earlier_attempts, pattern};
+use crate::class::download::kinds::{Kind, Kinds, stem};
+use crate::class::identity::Account;
+
+const NAME: &str = r"^(?:(?<late_anonymous>LATE_)?(?<anonymous>anon_[[:alnum:]]+)|(?<name>.*?)_(?<late>(?i:late)_)?(?<user>[1-9]\d*))_(?:(?<attachment>[1-9]\d*)_(?<file>.+)|(?<entry>text\.html|link\.html))$";
+
+/// What Canvas adds to the name of a file that was uploaded before.
+const SUFFIX: &str = r"^(.+?)-[1-9]\d?(\.[^.]+)?$";
+
+pub(super) fn claim(top: &mut Top) -> Option<Vec<HandIn>> {
+    top.claim_named(&pattern(NAME), |top, pieces| {
+        let mut students = BTreeMap::<_, Vec<_>>::new();
+        for named in pieces {
+            let origin = match named.part("anonymous") {
+                "" => format!("{}_{}", composed(named.part("name")), named.part("user")),
+                code => code.to_owned(),
+            };
+            students.entry(origin).or_default().push(named);
+        }
+        let suffix = pattern(SUFFIX);
+        is_plausible(&students, &suffix, top.kinds).then(|| {
+            let students = students.into_iter();
+            students
+                .map(|(origin, uploads)| hand_in(origin, uploads, &suffix, top.kinds))
+                .collect()
+        })
+    })
+}
+
+/// Names like `cs_101_20260001_ada.py` fit the pattern too, and would make the class one student.
+fn is_plausible(students: &BTreeMap<String, Vec<Named>>, suffix: &Regex, kinds: &Kinds) -> bool {
+    let is_varied = |part: &str| {
+        let uploads = students.values().flatten();
+        let values: BTreeSet<_> = uploads
+            .map(|u| (u.part(part), u.part("anonymous")))
+            .collect();
+        values.len() > 1
+    };
+    let is_in_one_place = |own: &Vec<Named>| own.iter().all(|u| u.folder == own[0].folder);
+    let is_one_program = |own: &Vec<Named>| {
+        let files = own.iter().map(|u| suffix.replace(u.part("file"), "$1$2"));
+        let works: BTreeSet<_> = files.filter(|file| kinds.is_work(file)).collect();
+        works.len() <= 1
+            || works
+                .iter()
+                .any(|file| stem(file).eq_ignore_ascii_case("main"))
+    };
+    students.values().all(is_in_one_place)
+        && ((is_varied("name") && is_varied("user")) || students.values().all(is_one_program))
+}
+
+fn hand_in(origin: String, mut uploads: Vec<Named>, suffix: &Regex, kinds: &Kinds) -> HandIn {
+    let mut hand_in = HandIn {
+        origin: origin.clone(),
+        ..HandIn::default()
+    };
+    let student = &mut hand_in.student;
+    student.id = origin;
+    if let Some(named) = uploads
+        .first()
+        .filter(|named| named.part("anonymous").is_empty())
+    {
+        student.identity.account = Some(Account::CanvasUser(named.part("user").to_owned()));
+        student.identity.names.push(named.part("name").to_owned());
+    }
+
+    // All the files of one attempt are late, or none is.
+    let is_late = |named: &Named| named.part("late").len() + named.part("late_anonymous").len() > 0;
+    student.late = uploads.iter().any(is_late);
+    let all = uploads.len();
+    uploads.retain(|named| is_late(named) == student.late);
+    let earlier = usize::from(uploads.len() < all);
+
+    let mut versions = BTreeMap::<_, Vec<_>>::new();
+    for named in &uploads {
+        let file = composed(&[named.part("file"), named.part("entry")].concat());
+        let number = named.part("attachment");
+        let original = suffix.replace(&file, "$1$2").into_owned();
+        versions
+            .entry(original)
+            .or_default()
+            .push(((number.len(), number), file, named));
+    }
+    let mut most = 1;
+    for (original, versions) in versions {
+        let numbers: BTreeSet<_> = versions.iter().map(|version| version.0).collect();
+        // table-1.txt and table-2.txt are two files.
+        let is_series = numbers.len() > 1
+            && kinds.of(&original) == Kind::Other
+            && versions.iter().all(|v| v.1 != original);
+        for (number, file, named) in &versions {
+            if is_series {
+                hand_in.pieces.push(named.piece(file));
+            } else if Some(number) == numbers.last() {
+                most = most.max(numbers.len());
+                hand_in.pieces.push(named.piece(&original));
+            }
+        }
+    }
+    hand_in.notes.extend(earlier_attempts(most + earlier));
+    hand_in
+}

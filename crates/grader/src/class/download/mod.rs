@@ -1,0 +1,131 @@
+//! What a class handed in: a folder or an archive, sorted by student.
+//!
+//! The `store` lists the files and reads them on demand, a `layout` says whose each one is, and
+//! `unpack` makes one student's clean copy.
+
+mod kinds;
+mod layout;
+mod refusal;
+mod store;
+#[cfg(test)]
+mod tests;
+mod unpack;
+mod wrappers;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use super::Student;
+use super::identity::{TakenIds, folded, safe_id};
+use crate::program::Languages;
+use kinds::Kinds;
+pub(crate) use refusal::NotGradable;
+use store::{Piece, Store};
+
+pub(crate) struct Download {
+    /// Such as "a Canvas download".
+    pub layout: String,
+    pub notices: Vec<String>,
+    /// In the order of their ids.
+    pub hand_ins: Vec<HandIn>,
+    store: Store,
+    kinds: Kinds,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct HandIn {
+    pub student: Student,
+    /// What the download calls it, which tells apart two students who would have the same id.
+    origin: String,
+    /// Under the names that the student gave them.
+    pieces: Vec<Piece>,
+    notes: Vec<String>,
+}
+
+/// A student's clean copy.
+#[derive(Debug)]
+pub(crate) struct Work {
+    pub files: BTreeMap<PathBuf, Vec<u8>>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum DownloadError {
+    #[error("{} can't be read: {cause}; name a folder, a zip or a tarball, or download it again", path.display())]
+    Unreadable { path: PathBuf, cause: String },
+    #[error(
+        "{} holds no submissions; name the course system's download, or a folder with a file or a \
+         folder for each student",
+        .0.display()
+    )]
+    Empty(PathBuf),
+}
+
+impl Download {
+    /// `skip` holds canonical paths that are no students.
+    pub(crate) fn open(
+        path: &Path,
+        languages: &Languages,
+        skip: &[PathBuf],
+    ) -> Result<Self, DownloadError> {
+        let unreadable = |cause: String| DownloadError::Unreadable {
+            path: path.to_owned(),
+            cause,
+        };
+        let canonical = path
+            .canonicalize()
+            .map_err(|cause| unreadable(cause.to_string()))?;
+        let store = Store::open(&canonical, skip).map_err(|cause| unreadable(cause.to_string()))?;
+        let kinds = Kinds::new(languages);
+        let name = canonical.file_name().unwrap_or_default().to_string_lossy();
+        let mut sorted = layout::sort(&store, &kinds, &name);
+        if sorted.hand_ins.is_empty() {
+            return Err(DownloadError::Empty(path.to_owned()));
+        }
+        if store.hides_entries {
+            sorted.notices.push(format!(
+                "{name} has several entries of the same name, of which only the last can be read; \
+                 check that nobody is missing"
+            ));
+        }
+        settle_ids(&mut sorted.hand_ins, &mut sorted.notices);
+        Ok(Self {
+            layout: sorted.layout,
+            notices: sorted.notices,
+            hand_ins: sorted.hand_ins,
+            store,
+            kinds,
+        })
+    }
+
+    pub(crate) fn unpack(&self, hand_in: &HandIn) -> Result<Work, NotGradable> {
+        unpack::clean_copy(&self.store, &self.kinds, hand_in)
+    }
+}
+
+/// Makes the ids safe and unique. A counter would hand one student's id, and so their override, to
+/// another when the class changes, so those who clash are told apart by their own origins.
+fn settle_ids(hand_ins: &mut [HandIn], notices: &mut Vec<String>) {
+    let mut uses = HashMap::<_, usize>::new();
+    for HandIn { student, .. } in hand_ins.iter_mut() {
+        student.id = safe_id(&student.id);
+        *uses.entry(folded(&student.id)).or_default() += 1;
+    }
+    hand_ins.sort_by_cached_key(|hand_in| (folded(&hand_in.student.id), hand_in.origin.clone()));
+    let mut taken = TakenIds::default();
+    for HandIn {
+        student, origin, ..
+    } in hand_ins
+    {
+        if uses[&folded(&student.id)] > 1 {
+            let tag = blake3::hash(origin.as_bytes()).to_hex();
+            let id = format!("{}~{}", student.id, &tag[..4]);
+            notices.push(format!(
+                "several hand-ins are called {}, so {origin} is graded as {id}",
+                student.id
+            ));
+            student.id = id;
+        }
+        student.id = taken.take(&student.id);
+    }
+}

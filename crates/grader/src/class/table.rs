@@ -1,0 +1,236 @@
+//! Reads a CSV file however a spreadsheet saved it.
+
+use std::cmp::Reverse;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use unicode_normalization::UnicodeNormalization;
+
+use super::identity::is_digits;
+use crate::problem::entry_names::legacy_encoding;
+
+/// How far down the header may be, under titles.
+const TITLE_ROWS: usize = 30;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}{}: {what}", path.display(), line.map(|line| format!(", line {line}")).unwrap_or_default())]
+pub(crate) struct TableError {
+    path: PathBuf,
+    line: Option<usize>,
+    /// The cause and the remedy.
+    what: String,
+}
+
+#[derive(Debug)]
+pub(crate) struct Table {
+    pub path: PathBuf,
+    pub header: Record,
+    /// Those under the header that hold anything.
+    pub rows: Vec<Record>,
+    pub delimiter: u8,
+    pub has_bom: bool,
+    pub has_crlf: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Record {
+    pub line: usize,
+    /// Just as they were saved.
+    pub cells: Vec<String>,
+    has_open_quote: bool,
+}
+
+impl Record {
+    /// A cell without the padding and the wrappers that keep a spreadsheet from changing it.
+    pub(crate) fn text(&self, column: usize) -> &str {
+        let is_padding = |c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}');
+        let cell = self
+            .cells
+            .get(column)
+            .map_or("", |cell| cell.trim_matches(is_padding));
+        let quoted = cell.strip_prefix("=\"").and_then(|c| c.strip_suffix('"'));
+        let marked = cell
+            .strip_prefix('\'')
+            .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit() || "=+-@".contains(c)));
+        quoted.or(marked).unwrap_or(cell)
+    }
+
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        (0..self.cells.len()).map(|column| self.text(column))
+    }
+
+    fn filled(&self) -> usize {
+        self.texts().filter(|text| !text.is_empty()).count()
+    }
+}
+
+impl Table {
+    /// The header is the row in which `known_headings` counts the most, or else the fullest.
+    pub(crate) fn read(
+        path: &Path,
+        known_headings: fn(&Record) -> usize,
+    ) -> Result<Self, TableError> {
+        let whole = |what| TableError {
+            path: path.to_owned(),
+            line: None,
+            what,
+        };
+        let bytes = fs::read(path).map_err(|cause| {
+            whole(format!(
+                "can't be read: {cause}; check the path and its permissions"
+            ))
+        })?;
+        let text = decode(&bytes).ok_or_else(|| {
+            whole("is a workbook or another file that isn't text; save it as CSV".into())
+        })?;
+
+        let readings = b",;\t|".map(|delimiter| {
+            let mut rows = records(&text, delimiter);
+            let rank = |row: &Record| (known_headings(row), row.filled());
+            let top = (0..rows.len().min(TITLE_ROWS)).min_by_key(|&row| Reverse(rank(&rows[row])));
+            let header = top
+                .and_then(|top| rows.drain(..=top).next_back())
+                .unwrap_or_default();
+            let regular = rows
+                .iter()
+                .filter(|row| row.cells.len() == header.cells.len())
+                .count();
+            (Reverse((rank(&header), regular)), delimiter, header, rows)
+        });
+        let (_, delimiter, header, mut rows) =
+            (readings.into_iter().min_by_key(|reading| reading.0)).expect("there are delimiters");
+        // Lists that were pasted together repeat their header.
+        rows.retain(|row| !row.texts().eq(header.texts()));
+        let table = Self {
+            path: path.to_owned(),
+            header,
+            rows,
+            delimiter,
+            has_bom: Encoding::for_bom(&bytes).is_some(),
+            has_crlf: text.contains("\r\n"),
+        };
+        table.check_shape().map(|()| table)
+    }
+
+    fn check_shape(&self) -> Result<(), TableError> {
+        for row in &self.rows {
+            if row.has_open_quote {
+                return Err(
+                    self.error_at(row, "a quotation mark is never closed; close or remove it")
+                );
+            }
+            if row
+                .texts()
+                .skip(self.header.cells.len())
+                .any(|text| !text.is_empty())
+            {
+                let delimiter = char::from(self.delimiter);
+                return Err(self.error_at(row, format!(
+                    "there are more cells than headings; put quotation marks around a value that holds {delimiter:?}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// An id as it was before a spreadsheet took it for a number.
+    pub(super) fn id(&self, row: &Record, column: usize) -> Result<String, TableError> {
+        let text = row.text(column);
+        let Some((whole, fraction)) = text
+            .split_once(['.', ','])
+            .filter(|(whole, _)| is_digits(whole))
+        else {
+            return Ok(text.to_owned());
+        };
+        if fraction
+            .to_uppercase()
+            .split_once("E+")
+            .is_some_and(|(a, b)| is_digits(a) && is_digits(b))
+        {
+            return Err(self.error_at(row, format!(
+                "the id {text} has lost digits in a spreadsheet; format its column as text and enter it again"
+            )));
+        }
+        Ok(if matches!(fraction, "0" | "00") {
+            whole
+        } else {
+            text
+        }
+        .to_owned())
+    }
+
+    pub(crate) fn error(&self, what: impl Into<String>) -> TableError {
+        TableError {
+            path: self.path.clone(),
+            line: None,
+            what: what.into(),
+        }
+    }
+
+    pub(crate) fn error_at(&self, row: &Record, what: impl Into<String>) -> TableError {
+        TableError {
+            line: Some(row.line),
+            ..self.error(what)
+        }
+    }
+}
+
+fn decode(bytes: &[u8]) -> Option<String> {
+    let first_zero = bytes.iter().position(|&byte| byte == 0);
+    let encoding = match first_zero {
+        _ if [&b"PK\x03\x04"[..], b"\xD0\xCF\x11\xE0"]
+            .iter()
+            .any(|magic| bytes.starts_with(magic)) =>
+        {
+            return None;
+        }
+        Some(at) if at % 2 == 0 => UTF_16BE,
+        Some(_) => UTF_16LE,
+        None if str::from_utf8(bytes).is_ok() => UTF_8,
+        None => legacy_encoding(bytes),
+    };
+    // A byte-order mark overrules the guess.
+    let text = encoding.decode(bytes).0;
+    let text = text
+        .trim_start_matches('\u{feff}')
+        .trim_end_matches('\u{1a}');
+    (!text.contains('\0')).then(|| text.to_owned())
+}
+
+fn records(text: &str, delimiter: u8) -> Vec<Record> {
+    let mut reader = (csv::ReaderBuilder::new().has_headers(false).flexible(true))
+        .delimiter(delimiter)
+        .from_reader(text.as_bytes());
+    let line_end = if text.contains('\n') { '\n' } else { '\r' };
+    let (mut rows, mut cells) = (Vec::new(), csv::StringRecord::new());
+    let (mut line, mut start) = (1, 0);
+    // Valid text in memory, with rows of any width, leaves the reader nothing to fail at.
+    while let Ok(true) = reader.read_record(&mut cells) {
+        let raw = &text[start..reader.position().byte() as usize];
+        let body = raw.trim_start_matches(['\r', '\n']);
+        let row = Record {
+            line: line + raw[..raw.len() - body.len()].matches(line_end).count(),
+            cells: cells.iter().map(str::to_owned).collect(),
+            has_open_quote: body.trim_end().contains(line_end)
+                && body.matches('"').count() % 2 == 1,
+        };
+        if row.filled() > 0 && !(start == 0 && row.text(0).starts_with("sep=")) {
+            rows.push(row);
+        }
+        line += raw.matches(line_end).count();
+        start += raw.len();
+    }
+    rows
+}
+
+/// A number with a decimal point or a decimal comma.
+pub(crate) fn number(text: &str) -> Option<f64> {
+    let plain = |c| match c {
+        ',' => '.',
+        '−' | '–' => '-',
+        _ => c,
+    };
+    let text: String = text.nfkc().map(plain).collect();
+    text.parse().ok().filter(|number: &f64| number.is_finite())
+}
