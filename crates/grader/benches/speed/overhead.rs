@@ -1,6 +1,8 @@
 //! What the grader adds to starting a program.
 
-use crate::bench::{Bench, LEVELS, SUM, entrant, expect, race, race_against_first, row, start_bare};
+use crate::bench::{
+    Bench, LEVELS, SUM, entrant, expect, race, race_against_first, row, start_bare,
+};
 
 const CASES: usize = 1000;
 
@@ -46,7 +48,10 @@ pub(crate) fn tiny_cases(bench: &Bench) {
 fn floor(bench: &Bench, program: &str) {
     let half = |first: usize| {
         for index in (first..CASES).step_by(2) {
-            start_bare(&bench.path(program), &bench.path(&format!("tiny/{index}.in")));
+            start_bare(
+                &bench.path(program),
+                &bench.path(&format!("tiny/{index}.in")),
+            );
         }
     };
     std::thread::scope(|scope| {

@@ -33,7 +33,10 @@ pub(crate) enum FolderError {
 }
 
 fn at(path: &Path) -> impl Fn(io::Error) -> FolderError {
-    move |cause| FolderError::Io { path: path.to_owned(), cause }
+    move |cause| FolderError::Io {
+        path: path.to_owned(),
+        cause,
+    }
 }
 
 /// One line of the ledger. It is written before its file, so a crash leaves no file unclaimed.
@@ -59,29 +62,55 @@ impl OutputFolder {
         fs::create_dir_all(path.join(GRADING_STATE)).map_err(at(path))?;
         let root = path.canonicalize().map_err(at(path))?;
         let state = root.join(GRADING_STATE);
-        let append = |name| File::options().create(true).append(true).open(state.join(name)).map_err(at(&state));
+        let append = |name| {
+            File::options()
+                .create(true)
+                .append(true)
+                .open(state.join(name))
+                .map_err(at(&state))
+        };
         let lock = append("lock")?;
         if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
             return Err(FolderError::Busy(path.into()));
         }
-        match fs::read_to_string(state.join(VERSION)).ok().and_then(|text| text.trim().parse::<u32>().ok()) {
+        match fs::read_to_string(state.join(VERSION))
+            .ok()
+            .and_then(|text| text.trim().parse::<u32>().ok())
+        {
             Some(SCHEMA) => {}
             Some(_) => return Err(FolderError::Newer(path.into())),
-            None => replace_file(&state.join(VERSION), format!("{SCHEMA}\n").as_bytes()).map_err(at(&state))?,
+            None => replace_file(&state.join(VERSION), format!("{SCHEMA}\n").as_bytes())
+                .map_err(at(&state))?,
         }
         // What a killed grader was working on.
         let _ = fs::remove_dir_all(state.join(WORK));
         fs::create_dir_all(state.join(WORK)).map_err(at(&state))?;
 
         let mut claimed = HashMap::<_, HashSet<_>>::new();
-        for line in fs::read(state.join(LEDGER)).unwrap_or_default().split(|&byte| byte == b'\n') {
-            let is_inside = |claim: &Claim| claim.path.components().all(|part| matches!(part, std::path::Component::Normal(_)));
-            if let Some(Claim { path, hash }) = serde_json::from_slice(line).ok().filter(is_inside) {
+        for line in fs::read(state.join(LEDGER))
+            .unwrap_or_default()
+            .split(|&byte| byte == b'\n')
+        {
+            let is_inside = |claim: &Claim| {
+                claim
+                    .path
+                    .components()
+                    .all(|part| matches!(part, std::path::Component::Normal(_)))
+            };
+            if let Some(Claim { path, hash }) = serde_json::from_slice(line).ok().filter(is_inside)
+            {
                 claimed.entry(path).or_default().insert(hash);
             }
         }
         let (written, set_aside) = Default::default();
-        Ok(Self { claimed, ledger: append(LEDGER)?, written, set_aside, _lock: lock, root })
+        Ok(Self {
+            claimed,
+            ledger: append(LEDGER)?,
+            written,
+            set_aside,
+            _lock: lock,
+            root,
+        })
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -106,7 +135,9 @@ impl OutputFolder {
     pub(crate) fn reserve(&self, name: &Path) -> Result<(), FolderError> {
         let path = self.root.join(name);
         match fs::symlink_metadata(&path) {
-            Ok(found) if !found.is_file() || !self.claimed.contains_key(name) => Err(FolderError::Foreign(path)),
+            Ok(found) if !found.is_file() || !self.claimed.contains_key(name) => {
+                Err(FolderError::Foreign(path))
+            }
             _ => Ok(()),
         }
     }
@@ -120,7 +151,11 @@ impl OutputFolder {
     }
 
     /// Like [`Self::write`], for a file that may be too large to hold.
-    pub(crate) fn stream(&self, name: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), FolderError> {
+    pub(crate) fn stream(
+        &self,
+        name: &Path,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), FolderError> {
         let make = || {
             let mut out = BufWriter::with_capacity(1 << 16, draft_in(&self.work())?);
             fill(&mut out)?;
@@ -131,9 +166,17 @@ impl OutputFolder {
         self.install(name, hash, || Ok(draft))
     }
 
-    fn install(&self, name: &Path, hash: blake3::Hash, draft: impl FnOnce() -> io::Result<NamedTempFile>) -> Result<(), FolderError> {
+    fn install(
+        &self,
+        name: &Path,
+        hash: blake3::Hash,
+        draft: impl FnOnce() -> io::Result<NamedTempFile>,
+    ) -> Result<(), FolderError> {
         let path = self.root.join(name);
-        let claim = Claim { path: name.into(), hash: hash.to_string() };
+        let claim = Claim {
+            path: name.into(),
+            hash: hash.to_string(),
+        };
         self.reserve(name)?;
         let found = hash_of(&path).ok();
         if found != Some(hash) {
@@ -153,16 +196,30 @@ impl OutputFolder {
     }
 
     fn keep_if_edited(&self, name: &Path, found: Option<blake3::Hash>) -> io::Result<()> {
-        let is_ours = |hash: blake3::Hash| self.claimed.get(name).is_some_and(|ours| ours.contains(&hash.to_string()));
+        let is_ours = |hash: blake3::Hash| {
+            self.claimed
+                .get(name)
+                .is_some_and(|ours| ours.contains(&hash.to_string()))
+        };
         if found.is_none_or(is_ours) {
             return Ok(());
         }
         let place = |round: u32| Path::new(EDITED).join(round.to_string()).join(name);
-        let kept = (1..).map(place).find(|kept| !self.root.join(kept).exists()).unwrap_or_default();
+        let kept = (1..)
+            .map(place)
+            .find(|kept| !self.root.join(kept).exists())
+            .unwrap_or_default();
         fs::create_dir_all(self.root.join(kept.parent().unwrap_or(&kept)))?;
         fs::rename(self.root.join(name), self.root.join(&kept))?;
-        let notice = format!("{} had been edited, so that version is now {}", name.display(), kept.display());
-        self.set_aside.lock().expect("no worker panics").push(notice);
+        let notice = format!(
+            "{} had been edited, so that version is now {}",
+            name.display(),
+            kept.display()
+        );
+        self.set_aside
+            .lock()
+            .expect("no worker panics")
+            .push(notice);
         Ok(())
     }
 
@@ -171,7 +228,9 @@ impl OutputFolder {
         let path = self.root.join(name);
         match File::create_new(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
-            other => other.and_then(|mut file| file.write_all(content)).map_err(at(&path)),
+            other => other
+                .and_then(|mut file| file.write_all(content))
+                .map_err(at(&path)),
         }
     }
 
@@ -179,10 +238,16 @@ impl OutputFolder {
     pub(super) fn prune(&self, doomed: impl Fn(&Path) -> bool) -> Result<(), FolderError> {
         for name in self.claimed.keys().filter(|name| doomed(name)) {
             let path = self.root.join(name);
-            self.keep_if_edited(name, hash_of(&path).ok()).map_err(at(&path))?;
+            self.keep_if_edited(name, hash_of(&path).ok())
+                .map_err(at(&path))?;
             let _ = fs::remove_file(&path);
-            let folders = name.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
-            folders.take_while(|folder| fs::remove_dir(self.root.join(folder)).is_ok()).for_each(drop);
+            let folders = name
+                .ancestors()
+                .skip(1)
+                .filter(|folder| !folder.as_os_str().is_empty());
+            folders
+                .take_while(|folder| fs::remove_dir(self.root.join(folder)).is_ok())
+                .for_each(drop);
         }
         Ok(())
     }
@@ -193,7 +258,10 @@ impl OutputFolder {
         written.sort_by(|a, b| a.path.cmp(&b.path));
         let current: HashSet<_> = written.iter().map(|claim| claim.path.as_path()).collect();
         self.prune(|name| !current.contains(name))?;
-        let lines: Vec<_> = written.iter().filter_map(|claim| serde_json::to_string(claim).ok()).collect();
+        let lines: Vec<_> = written
+            .iter()
+            .filter_map(|claim| serde_json::to_string(claim).ok())
+            .collect();
         let ledger = self.state().join(LEDGER);
         replace_file(&ledger, lines.join("\n").as_bytes()).map_err(at(&ledger))?;
         let _ = fs::remove_dir_all(self.work());
@@ -202,11 +270,15 @@ impl OutputFolder {
 }
 
 fn hash_of(path: &Path) -> io::Result<blake3::Hash> {
-    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize())
+    Ok(blake3::Hasher::new()
+        .update_reader(File::open(path)?)?
+        .finalize())
 }
 
 fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)
+    tempfile::Builder::new()
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)
 }
 
 /// Readers see the old file or the new one, whole.

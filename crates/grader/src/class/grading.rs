@@ -74,7 +74,12 @@ impl Grading<'_> {
             cases: judge.problem.cases.iter().enumerate().map(key).collect(),
             programs: ProgramKeys::new(judge, self.stage.language, self.stage.workshop.allowed()),
             texts: Texts::default(),
-            rows: self.download.hand_ins.iter().map(|_| OnceLock::new()).collect(),
+            rows: self
+                .download
+                .hand_ins
+                .iter()
+                .map(|_| OnceLock::new())
+                .collect(),
             cases_run: AtomicUsize::new(0),
             cases_kept: AtomicUsize::new(0),
             failure: OnceLock::new(),
@@ -85,12 +90,30 @@ impl Grading<'_> {
             &|| state.is_stopped(),
             |index| state.admit(index).unwrap_or_else(|error| state.stop(error)),
             |batch| state.work(batch),
-            |Running { index, row, entrant, results, .. }| {
+            |Running {
+                 index,
+                 row,
+                 entrant,
+                 results,
+                 ..
+             }| {
                 let language = entrant.program.language.map(|language| language.name);
-                state.conclude(index, row, language, entrant.limits, results.into_inner().expect("no worker panics"));
+                state.conclude(
+                    index,
+                    row,
+                    language,
+                    entrant.limits,
+                    results.into_inner().expect("no worker panics"),
+                );
             },
         );
-        let State { rows, cases_run, cases_kept, failure, .. } = state;
+        let State {
+            rows,
+            cases_run,
+            cases_kept,
+            failure,
+            ..
+        } = state;
         failure.into_inner().map_or(Ok(()), Err)?;
         Ok(Graded {
             rows: rows.into_iter().filter_map(OnceLock::into_inner).collect(),
@@ -112,13 +135,21 @@ impl State<'_> {
 
     /// Settles a student from saved results if they suffice, and otherwise builds their program.
     fn admit(&self, index: usize) -> Result<Option<Batch<Running>>, FolderError> {
-        let Grading { judge, stage, download, store, .. } = self.grading;
+        let Grading {
+            judge,
+            stage,
+            download,
+            store,
+            ..
+        } = self.grading;
         let hand_in = &download.hand_ins[index];
         let id = &hand_in.student.id;
         let mut row = Row::without_work(hand_in.student.clone(), judge.problem, String::new());
         let work = match download.unpack(hand_in) {
             Ok(work) => work,
-            Err(why) if why.is_ours() => return Ok(self.refuse(index, row, Unready::OurFault(why.to_string()))),
+            Err(why) if why.is_ours() => {
+                return Ok(self.refuse(index, row, Unready::OurFault(why.to_string())));
+            }
             Err(why) => return Ok(self.refuse(index, row, Unready::NoProgram(why.to_string()))),
         };
         row.sources = Some(self.copy_sources(&hand_in.student, &work.files)?);
@@ -126,23 +157,40 @@ impl State<'_> {
         row.notes = work.notes;
 
         let key = |language: &Option<String>| self.programs.of(&work.files, language.as_deref());
-        let saved = store.load(id).filter(|saved| saved.program.key == key(&saved.program.language));
+        let saved = store
+            .load(id)
+            .filter(|saved| saved.program.key == key(&saved.program.language));
         if let Some(Saved { program, cases }) = &saved {
             if let Some(error) = &program.compile_error {
-                return Ok(self.refuse(index, row, Unready::Compile(program.language.clone(), error.clone().into())));
+                return Ok(self.refuse(
+                    index,
+                    row,
+                    Unready::Compile(program.language.clone(), error.clone().into()),
+                ));
             }
             let limits = stage.limits(program.language.as_deref());
             let (results, pending) = self.recall(cases, limits);
             if pending.is_empty() {
-                self.cases_kept.fetch_add(results.cases.len(), Ordering::Relaxed);
+                self.cases_kept
+                    .fetch_add(results.cases.len(), Ordering::Relaxed);
                 self.conclude(index, row, program.language.clone(), limits, results);
                 return Ok(None);
             }
         }
 
         let begin = |language: Option<String>, compile_error, cases| {
-            let saved = Saved { program: SavedProgram { key: key(&language), language, compile_error }, cases };
-            store.begin(id, &saved).map(|journal| (journal, saved)).map_err(|cause| self.grading.output.failed(cause))
+            let saved = Saved {
+                program: SavedProgram {
+                    key: key(&language),
+                    language,
+                    compile_error,
+                },
+                cases,
+            };
+            store
+                .begin(id, &saved)
+                .map(|journal| (journal, saved))
+                .map_err(|cause| self.grading.output.failed(cause))
         };
         let (entrant, files) = match stage.enter(judge, index, &work.files) {
             Ok(ready) => ready,
@@ -153,26 +201,51 @@ impl State<'_> {
             }
             Err(why) => return Ok(self.refuse(index, row, why)),
         };
-        let language = entrant.program.language.as_ref().map(|language| language.name.clone());
-        let (journal, saved) = begin(language, None, saved.map(|saved| saved.cases).unwrap_or_default())?;
+        let language = entrant
+            .program
+            .language
+            .as_ref()
+            .map(|language| language.name.clone());
+        let (journal, saved) = begin(
+            language,
+            None,
+            saved.map(|saved| saved.cases).unwrap_or_default(),
+        )?;
         let (results, pending) = self.recall(&saved.cases, entrant.limits);
-        self.cases_kept.fetch_add(results.cases.len() - pending.len(), Ordering::Relaxed);
-        let running = Running { index, row, entrant, journal, results: Mutex::new(results), _files: files };
+        self.cases_kept
+            .fetch_add(results.cases.len() - pending.len(), Ordering::Relaxed);
+        let running = Running {
+            index,
+            row,
+            entrant,
+            journal,
+            results: Mutex::new(results),
+            _files: files,
+        };
         Ok(Some(Batch::new(running, pending)))
     }
 
-    fn copy_sources(&self, student: &Student, files: &BTreeMap<PathBuf, Vec<u8>>) -> Result<(PathBuf, Vec<PathBuf>), FolderError> {
+    fn copy_sources(
+        &self,
+        student: &Student,
+        files: &BTreeMap<PathBuf, Vec<u8>>,
+    ) -> Result<(PathBuf, Vec<PathBuf>), FolderError> {
         let output = self.grading.output;
         let folder = Path::new(SOURCES).join(&student.id);
         // An earlier attempt may have had a file where this one has a folder, or the reverse.
         let in_the_way = |name: &PathBuf| {
             let path = output.root().join(&folder).join(name);
-            fs::symlink_metadata(path).map_or_else(|e| e.kind() == std::io::ErrorKind::NotADirectory, |f| f.is_dir())
+            fs::symlink_metadata(path).map_or_else(
+                |e| e.kind() == std::io::ErrorKind::NotADirectory,
+                |f| f.is_dir(),
+            )
         };
         if files.keys().any(in_the_way) {
             output.prune(|name| name.starts_with(&folder))?;
         }
-        files.iter().try_for_each(|(name, content)| output.write(&folder.join(name), content))?;
+        files
+            .iter()
+            .try_for_each(|(name, content)| output.write(&folder.join(name), content))?;
         Ok((output.root().join(folder), files.keys().cloned().collect()))
     }
 
@@ -181,7 +254,10 @@ impl State<'_> {
         let mut results = Results::new(&self.grading.judge.problem.cases);
         let mut pending = Vec::new();
         for (index, key) in self.cases.iter().enumerate() {
-            match key.as_ref().map(|key| saved.get(key).filter(|case| case.stands_under(limits))) {
+            match key
+                .as_ref()
+                .map(|key| saved.get(key).filter(|case| case.stands_under(limits)))
+            {
                 Ok(Some(case)) => results.restore(index, case, limits, &self.texts),
                 Ok(None) => pending.push(index),
                 Err(why) => results.fail(index, Some(why.clone())),
@@ -191,11 +267,22 @@ impl State<'_> {
     }
 
     fn work(&self, batch: &Batch<Running>) {
-        let Grading { judge, describe, .. } = self.grading;
-        let Running { entrant, journal, results, .. } = &batch.program;
+        let Grading {
+            judge, describe, ..
+        } = self.grading;
+        let Running {
+            entrant,
+            journal,
+            results,
+            ..
+        } = &batch.program;
         let mut runner = Runner::new(judge, entrant);
         while let Some(index) = batch.take() {
-            let Some(result) = judge.case(&judge.problem.cases[index], &mut runner, &|| self.is_stopped()) else { return };
+            let Some(result) = judge.case(&judge.problem.cases[index], &mut runner, &|| {
+                self.is_stopped()
+            }) else {
+                return;
+            };
             self.cases_run.fetch_add(1, Ordering::Relaxed);
             let key = self.cases[index].as_deref().unwrap_or_default();
             let saved = results::save(&result, key, entrant.limits, *describe);
@@ -211,18 +298,32 @@ impl State<'_> {
         }
     }
 
-    fn conclude(&self, index: usize, mut row: Row, language: Option<String>, limits: Limits, results: Results) {
+    fn conclude(
+        &self,
+        index: usize,
+        mut row: Row,
+        language: Option<String>,
+        limits: Limits,
+        results: Results,
+    ) {
         let problem = self.grading.judge.problem;
-        row.submission = Submission::from_cases(&row.student.id, language, limits, problem, results.cases);
+        row.submission =
+            Submission::from_cases(&row.student.id, language, limits, problem, results.cases);
         row.details = results.details;
         self.settle(index, row);
     }
 
     fn refuse<T>(&self, index: usize, mut row: Row, why: Unready) -> Option<T> {
-        let unrun = |verdict, reason| Submission::unrun(&row.student.id, self.grading.judge.problem, verdict, reason);
+        let unrun = |verdict, reason| {
+            Submission::unrun(&row.student.id, self.grading.judge.problem, verdict, reason)
+        };
         let compile = |language, error: CompileError| {
             let unrun = unrun(Verdict::CompileError, error.summary.clone());
-            Submission { language, compile_error: Some(error), ..unrun }
+            Submission {
+                language,
+                compile_error: Some(error),
+                ..unrun
+            }
         };
         row.submission = match why {
             Unready::NoProgram(reason) => unrun(Verdict::NoSubmission, reason),

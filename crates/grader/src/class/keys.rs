@@ -18,7 +18,9 @@ struct Key(blake3::Hasher);
 impl Key {
     fn add(&mut self, part: impl AsRef<[u8]>) -> &mut Self {
         let part = part.as_ref();
-        self.0.update(&(part.len() as u64).to_le_bytes()).update(part);
+        self.0
+            .update(&(part.len() as u64).to_le_bytes())
+            .update(part);
         self
     }
 
@@ -34,14 +36,22 @@ impl Key {
 /// By content, as programs get it, so a case that is renamed or saved with CRLF keeps its results.
 pub(super) fn of_case(judge: &Judge, case: &Case) -> Result<String, Fault> {
     let problem = judge.problem;
-    let Comparison { mode, float_tolerance, ignore_case } = problem.comparison;
+    let Comparison {
+        mode,
+        float_tolerance,
+        ignore_case,
+    } = problem.comparison;
     let NamedFiles { input, output } = &problem.files;
     let mut key = Key::default();
-    key.add(mode.name()).add_optional(float_tolerance.map(|tolerance| tolerance.get())).add([ignore_case.into()]);
-    key.add_optional(input.as_ref()).add_optional(output.as_ref());
+    key.add(mode.name())
+        .add_optional(float_tolerance.map(|tolerance| tolerance.get()))
+        .add([ignore_case.into()]);
+    key.add_optional(input.as_ref())
+        .add_optional(output.as_ref());
     for path in [problem.input_path(case), problem.new_answer_path(case)] {
         let mut content = blake3::Hasher::new();
-        io::copy(&mut judge.open(&path)?, &mut content).map_err(|cause| judge.unreadable(&path, cause))?;
+        io::copy(&mut judge.open(&path)?, &mut content)
+            .map_err(|cause| judge.unreadable(&path, cause))?;
         key.add(content.finalize().as_bytes());
     }
     Ok(key.finish())
@@ -83,11 +93,19 @@ impl ProgramKeys {
                 key.add("build_memory").add(memory.0.to_string());
             }
             // Time and memory alone change no program: each case records its own limits.
-            if let Some(language) = judge.languages.named(name).ok().filter(|_| key.0.count() > 0) {
+            if let Some(language) = judge
+                .languages
+                .named(name)
+                .ok()
+                .filter(|_| key.0.count() > 0)
+            {
                 by_language.insert(language.name.clone(), key.finish());
             }
         }
-        Self { shared, by_language }
+        Self {
+            shared,
+            by_language,
+        }
     }
 
     pub(super) fn of(&self, files: &BTreeMap<PathBuf, Vec<u8>>, language: Option<&str>) -> String {
@@ -104,8 +122,17 @@ impl ProgramKeys {
 fn add_named_files(key: &mut Key, command: &str, folder: &Path) {
     let mut budget = MOST_HASHED;
     for root in crate::program::paths_named_by(command, folder) {
-        for entry in walkdir::WalkDir::new(&root).sort_by_file_name().into_iter().flatten() {
-            let size = entry.path().metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
+        for entry in walkdir::WalkDir::new(&root)
+            .sort_by_file_name()
+            .into_iter()
+            .flatten()
+        {
+            let size = entry
+                .path()
+                .metadata()
+                .ok()
+                .filter(|file| file.is_file())
+                .map(|file| file.len());
             if let Some(left) = size.and_then(|size| budget.checked_sub(size)) {
                 budget = left;
                 key.add(std::fs::read(entry.path()).unwrap_or_default());
@@ -119,8 +146,8 @@ pub(super) fn fingerprint(files: &BTreeMap<PathBuf, Vec<u8>>) -> blake3::Hash {
     let without_cr = |content: &Vec<u8>| {
         let mut hasher = blake3::Hasher::new();
         for part in content.trim_ascii().split(|&byte| byte == b'\r') {
- hasher.update(part);
-}
+            hasher.update(part);
+        }
         *hasher.finalize().as_bytes()
     };
     let mut contents: Vec<_> = files.values().map(without_cr).collect();

@@ -16,15 +16,23 @@ pub(super) struct Batch<T> {
 
 impl<T> Batch<T> {
     pub(super) fn new(program: T, cases: Vec<usize>) -> Self {
-        Self { program, cases, next: AtomicUsize::new(0) }
+        Self {
+            program,
+            cases,
+            next: AtomicUsize::new(0),
+        }
     }
 
     pub(super) fn take(&self) -> Option<usize> {
-        self.cases.get(self.next.fetch_add(1, Ordering::Relaxed)).copied()
+        self.cases
+            .get(self.next.fetch_add(1, Ordering::Relaxed))
+            .copied()
     }
 
     fn remaining(&self) -> usize {
-        self.cases.len().saturating_sub(self.next.load(Ordering::Relaxed))
+        self.cases
+            .len()
+            .saturating_sub(self.next.load(Ordering::Relaxed))
     }
 }
 
@@ -44,7 +52,11 @@ pub(super) fn run<T: Send + Sync>(
     work: impl Fn(&Batch<T>) + Sync,
     finish: impl Fn(T) + Sync,
 ) {
-    let board = Mutex::new(Board { next_student: 0, being_admitted: 0, open: Vec::new() });
+    let board = Mutex::new(Board {
+        next_student: 0,
+        being_admitted: 0,
+        open: Vec::new(),
+    });
     let admitted = Condvar::new();
     let lock = || board.lock().expect("no worker panics");
     let next_batch = || {
@@ -63,7 +75,12 @@ pub(super) fn run<T: Send + Sync>(
                     board.open.push(Arc::clone(&batch));
                     return Some(batch);
                 }
-            } else if let Some(batch) = board.open.iter().filter(|b| b.remaining() > 0).max_by_key(|b| b.remaining()) {
+            } else if let Some(batch) = board
+                .open
+                .iter()
+                .filter(|b| b.remaining() > 0)
+                .max_by_key(|b| b.remaining())
+            {
                 return Some(Arc::clone(batch));
             } else if board.being_admitted > 0 {
                 board = admitted.wait(board).expect("no worker panics");
@@ -94,19 +111,27 @@ mod tests {
     fn every_case_is_done_once_before_its_student_is_finished() {
         let finished = Mutex::new(Vec::new());
         let admit = |student: usize| {
-            (student != 3).then(|| Batch::new((student, Mutex::new(Vec::new())), (0..student).collect()))
+            (student != 3)
+                .then(|| Batch::new((student, Mutex::new(Vec::new())), (0..student).collect()))
         };
         let work = |batch: &Batch<(usize, Mutex<Vec<usize>>)>| {
             while let Some(case) = batch.take() {
                 batch.program.1.lock().unwrap().push(case);
             }
         };
-        run(NonZeroUsize::new(4).unwrap(), 50, &|| false, admit, work, |(student, done)| {
-            let mut done = done.into_inner().unwrap();
-            done.sort_unstable();
-            assert_eq!(done, Vec::from_iter(0..student));
-            finished.lock().unwrap().push(student);
-        });
+        run(
+            NonZeroUsize::new(4).unwrap(),
+            50,
+            &|| false,
+            admit,
+            work,
+            |(student, done)| {
+                let mut done = done.into_inner().unwrap();
+                done.sort_unstable();
+                assert_eq!(done, Vec::from_iter(0..student));
+                finished.lock().unwrap().push(student);
+            },
+        );
         assert_eq!(finished.into_inner().unwrap().len(), 49);
     }
 
@@ -120,7 +145,14 @@ mod tests {
                 met.fetch_add(1, Ordering::Relaxed);
             }
         };
-        run(NonZeroUsize::new(3).unwrap(), 1, &|| false, |_| Some(Batch::new((), vec![0, 1, 2])), work, drop);
+        run(
+            NonZeroUsize::new(3).unwrap(),
+            1,
+            &|| false,
+            |_| Some(Batch::new((), vec![0, 1, 2])),
+            work,
+            drop,
+        );
         assert_eq!(met.into_inner(), 3);
     }
 }

@@ -17,15 +17,27 @@ pub(crate) type Describe = fn(&Evidence) -> Detail;
 /// Where programs were built and run means nothing to a student, and differs from run to run.
 pub(super) fn without_our_paths(text: &str) -> String {
     static OURS: LazyLock<Regex> = LazyLock::new(|| {
-        let places = r"grader-work|grader-scratch-\w+/work|\.grader/work/\d+|builds/[0-9a-f]{64}/files";
+        let places =
+            r"grader-work|grader-scratch-\w+/work|\.grader/work/\d+|builds/[0-9a-f]{64}/files";
         Regex::new(&format!(r#"(?:/[^"'(\n]*?)?/(?:{places})/"#)).expect("a valid pattern")
     });
-    if text.contains('/') { OURS.replace_all(text, "").into() } else { text.into() }
+    if text.contains('/') {
+        OURS.replace_all(text, "").into()
+    } else {
+        text.into()
+    }
 }
 
 /// `None` for a judge error, which is never saved.
-pub(super) fn save(result: &CaseResult, key: &str, limits: Limits, describe: Describe) -> Option<SavedCase> {
-    let usage = result.usage.filter(|_| result.verdict != Verdict::JudgeError)?;
+pub(super) fn save(
+    result: &CaseResult,
+    key: &str,
+    limits: Limits,
+    describe: Describe,
+) -> Option<SavedCase> {
+    let usage = result
+        .usage
+        .filter(|_| result.verdict != Verdict::JudgeError)?;
     let detail = result.evidence.as_deref().map(describe).unwrap_or_default();
     Some(SavedCase {
         key: key.into(),
@@ -37,7 +49,11 @@ pub(super) fn save(result: &CaseResult, key: &str, limits: Limits, describe: Des
         wall_us: usage.wall.as_micros() as u64,
         memory: usage.memory,
         rerun: result.rerun,
-        message: result.message.as_deref().filter(|_| result.verdict.is_failure()).map(without_our_paths),
+        message: result
+            .message
+            .as_deref()
+            .filter(|_| result.verdict.is_failure())
+            .map(without_our_paths),
         hints: result.hints.clone(),
         diff: detail.diff.as_deref().map(Into::into),
         stderr: detail.stderr.as_deref().map(without_our_paths),
@@ -65,17 +81,30 @@ pub(super) struct Results {
 
 impl Results {
     pub(super) fn new(cases: &[Case]) -> Self {
-        Self { cases: cases.iter().map(CaseResult::skipped).collect(), details: BTreeMap::new() }
+        Self {
+            cases: cases.iter().map(CaseResult::skipped).collect(),
+            details: BTreeMap::new(),
+        }
     }
 
     /// Fresh results take this way too, so a resumed grading can't differ from an unbroken one.
-    pub(super) fn restore(&mut self, index: usize, saved: &SavedCase, limits: Limits, texts: &Texts) {
+    pub(super) fn restore(
+        &mut self,
+        index: usize,
+        saved: &SavedCase,
+        limits: Limits,
+        texts: &Texts,
+    ) {
         let case = &mut self.cases[index];
         (case.verdict, case.usage, case.rerun) = (saved.verdict, Some(saved.usage()), saved.rerun);
-        case.message = saved.message.clone().or_else(|| near_miss(saved.usage(), limits));
+        case.message = saved
+            .message
+            .clone()
+            .or_else(|| near_miss(saved.usage(), limits));
         case.hints.clone_from(&saved.hints);
         if saved.verdict.is_failure() {
-            let [diff, stderr] = [&saved.diff, &saved.stderr].map(|text| texts.share(text.as_deref()));
+            let [diff, stderr] =
+                [&saved.diff, &saved.stderr].map(|text| texts.share(text.as_deref()));
             self.details.insert(index, Detail { diff, stderr });
         }
     }
@@ -89,13 +118,23 @@ impl From<CompileError> for SavedCompileError {
     fn from(error: CompileError) -> Self {
         let log = without_our_paths(&String::from_utf8_lossy(&error.log));
         let log_bytes = log.len() as u64 + (error.log_total - error.log.len() as u64);
-        Self { summary: without_our_paths(&error.summary), log, log_bytes, hint: error.hint }
+        Self {
+            summary: without_our_paths(&error.summary),
+            log,
+            log_bytes,
+            hint: error.hint,
+        }
     }
 }
 
 impl From<SavedCompileError> for CompileError {
     fn from(saved: SavedCompileError) -> Self {
-        Self { summary: saved.summary, log: saved.log.into(), log_total: saved.log_bytes, hint: saved.hint }
+        Self {
+            summary: saved.summary,
+            log: saved.log.into(),
+            log_total: saved.log_bytes,
+            hint: saved.hint,
+        }
     }
 }
 
@@ -107,6 +146,9 @@ mod tests {
     fn our_folders_are_cut_from_tracebacks() {
         let text = "File \"/grader-work/a.py\"\nFile \"/home/t/week 3/.grader/work/12/lib/b.py\", line 1\n\
                     at f (/tmp/grader-scratch-x1Y/work/c.js:1) in /usr/lib/python3/re.py";
-        assert_eq!(without_our_paths(text), "File \"a.py\"\nFile \"lib/b.py\", line 1\nat f (c.js:1) in /usr/lib/python3/re.py");
+        assert_eq!(
+            without_our_paths(text),
+            "File \"a.py\"\nFile \"lib/b.py\", line 1\nat f (c.js:1) in /usr/lib/python3/re.py"
+        );
     }
 }

@@ -46,7 +46,10 @@ pub(crate) struct Detail {
 
 impl Class<'_> {
     pub(crate) fn marks(&self) -> Marks {
-        self.rows.iter().map(|row| (row.student.id.clone(), row.mark())).collect()
+        self.rows
+            .iter()
+            .map(|row| (row.student.id.clone(), row.mark()))
+            .collect()
     }
 }
 

@@ -62,14 +62,19 @@ pub(super) struct SavedCase {
 impl SavedCase {
     pub(super) fn usage(&self) -> Usage {
         let [cpu, wall] = [self.cpu_us, self.wall_us].map(Duration::from_micros);
-        Usage { cpu, wall, memory: self.memory }
+        Usage {
+            cpu,
+            wall,
+            memory: self.memory,
+        }
     }
 
     /// A program can't see its time limit, so a run that ended within both limits needs no rerun.
     /// It does see the memory limit, as the size of its stack and heap.
     pub(super) fn stands_under(&self, limits: Limits) -> bool {
         let Usage { cpu, wall, .. } = self.usage();
-        let ended_in_time = self.verdict != Verdict::TimeLimit && cpu <= limits.time && wall <= limits.wall();
+        let ended_in_time =
+            self.verdict != Verdict::TimeLimit && cpu <= limits.time && wall <= limits.wall();
         (self.memory_limit, self.output_limit) == (limits.memory, limits.output)
             && (Duration::from_micros(self.time_limit_us) == limits.time || ended_in_time)
     }
@@ -91,7 +96,9 @@ pub(crate) struct Store {
 impl Store {
     pub(crate) fn open(output: &OutputFolder) -> io::Result<Self> {
         fs::create_dir_all(output.state().join(RESULTS))?;
-        Ok(Self { folder: output.state() })
+        Ok(Self {
+            folder: output.state(),
+        })
     }
 
     fn file(&self, student: &str) -> PathBuf {
@@ -103,7 +110,10 @@ impl Store {
         let mut lines = text.split(|&byte| byte == b'\n');
         let program = serde_json::from_slice(lines.next()?).ok()?;
         let cases = lines.filter_map(|line| serde_json::from_slice::<SavedCase>(line).ok());
-        Some(Saved { program, cases: cases.map(|case| (case.key.clone(), case)).collect() })
+        Some(Saved {
+            program,
+            cases: cases.map(|case| (case.key.clone(), case)).collect(),
+        })
     }
 
     /// Writes a student's file afresh, and opens it for further cases.
@@ -113,7 +123,9 @@ impl Store {
             text.extend(line(case)?);
         }
         replace_file(&self.file(student), &text)?;
-        Ok(Journal(File::options().append(true).open(self.file(student))?))
+        Ok(Journal(
+            File::options().append(true).open(self.file(student))?,
+        ))
     }
 
     pub(crate) fn forget(&self, student: &str) -> io::Result<()> {

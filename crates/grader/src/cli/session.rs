@@ -30,7 +30,11 @@ impl<'a> Session<'a> {
     }
 
     /// Nothing at or below the canonical paths in `not_cases` is taken for a case.
-    pub(super) fn open_without(options: &'a ProblemOptions, run: &'a RunOptions, not_cases: &[PathBuf]) -> anyhow::Result<Self> {
+    pub(super) fn open_without(
+        options: &'a ProblemOptions,
+        run: &'a RunOptions,
+        not_cases: &[PathBuf],
+    ) -> anyhow::Result<Self> {
         interrupt::listen()?;
         let warm_up = Sandbox::warm_up();
         let mut problem = Problem::load_without(options.problem.as_deref(), not_cases)?;
@@ -86,11 +90,17 @@ impl<'a> Session<'a> {
     /// The reference, if `live` or a case with no stored answer calls for it.
     pub(super) fn reference_if_needed(&self, live: bool) -> anyhow::Result<Option<Spec>> {
         let problem = &self.problem;
-        let unanswered: Vec<_> = problem.cases.iter().filter(|case| !case.has_answer()).collect();
+        let unanswered: Vec<_> = problem
+            .cases
+            .iter()
+            .filter(|case| !case.has_answer())
+            .collect();
         let remedy = "pass --reference PROGRAM or set `reference` in problem.toml";
         match (self.reference(), unanswered.first()) {
             // Only a run that needs problem.toml's reference depends on its being there.
-            (Some(Err(error)), None) if !live && self.options.reference.is_some() => Err(error.into()),
+            (Some(Err(error)), None) if !live && self.options.reference.is_some() => {
+                Err(error.into())
+            }
             (_, None) if !live => Ok(None),
             (Some(reference), _) => Ok(Some(reference?)),
             (None, Some(first)) if !live => bail!(
@@ -98,7 +108,11 @@ impl<'a> Session<'a> {
                 unanswered.len(),
                 terminal::counted(problem.cases.len(), "case"),
                 problem.shown(&problem.input_path(first)).display(),
-                problem.new_answer_path(first).file_name().unwrap_or_default().display(),
+                problem
+                    .new_answer_path(first)
+                    .file_name()
+                    .unwrap_or_default()
+                    .display(),
             ),
             (None, _) => bail!("--live compares with the reference, and there is none; {remedy}"),
         }
@@ -136,7 +150,12 @@ impl<'a> Session<'a> {
                 .inspect(|exposure| screen::warning(exposure));
             let prepared = prepare(&workshop);
             let refusal = match &prepared {
-                Ok(_) | Err(ProgramError::Usage(_) | ProgramError::NoProgram { .. } | ProgramError::Compile(_)) => None,
+                Ok(_)
+                | Err(
+                    ProgramError::Usage(_)
+                    | ProgramError::NoProgram { .. }
+                    | ProgramError::Compile(_),
+                ) => None,
                 Err(_) => containment::probe(workshop.level).err(),
             };
             let Some(refusal) = refusal else {
@@ -244,7 +263,10 @@ impl<'a> Session<'a> {
     /// For several programs, whose work isn't bounded by the number of cases.
     pub(super) fn judge_for_many(&self, level: Level, memory: Bytes) -> Judge<'_> {
         let jobs = self.run.jobs.unwrap_or_else(|| judge::default_jobs(memory));
-        Judge { jobs, ..self.judge(level, memory) }
+        Judge {
+            jobs,
+            ..self.judge(level, memory)
+        }
     }
 }
 

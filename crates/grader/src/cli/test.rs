@@ -128,7 +128,11 @@ fn read_programs(args: &Args, session: &Session) -> anyhow::Result<(Programs<Spe
     let reference = session.reference_if_needed(args.live)?;
     let mut secrets = Secrets::new(Some(problem));
     let own = candidate.named_paths();
-    let others: Vec<_> = session.reference().and_then(Result::ok).iter().chain(&session.stated_programs())
+    let others: Vec<_> = session
+        .reference()
+        .and_then(Result::ok)
+        .iter()
+        .chain(&session.stated_programs())
         .flat_map(Spec::named_paths)
         .collect();
     args.reports.check(|path| {

@@ -144,7 +144,9 @@ fn conclude(
         (None, Some(compare::Outcome::Match { largest_error })) => {
             result.verdict = Verdict::Accepted;
             result.largest_error = largest_error;
-            result.message = result.usage.and_then(|usage| near_miss(usage, candidate.entrant.limits));
+            result.message = result
+                .usage
+                .and_then(|usage| near_miss(usage, candidate.entrant.limits));
             return result;
         }
         (None, Some(compare::Outcome::Mismatch(mismatch))) => {

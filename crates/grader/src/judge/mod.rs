@@ -125,13 +125,23 @@ impl Judge<'_> {
                 results.push(result);
             },
         );
-        let Entrant { program, limits, .. } = trial.candidate;
-        let language = program.language.as_ref().map(|language| language.name.clone());
+        let Entrant {
+            program, limits, ..
+        } = trial.candidate;
+        let language = program
+            .language
+            .as_ref()
+            .map(|language| language.name.clone());
         Submission::from_cases(trial.id, language, *limits, self.problem, results)
     }
 
     /// Judges one case against its stored answer. `None` if it was cancelled.
-    pub(crate) fn case(&self, case: &Case, candidate: &mut Runner, cancelled: &dyn Fn() -> bool) -> Option<CaseResult> {
+    pub(crate) fn case(
+        &self,
+        case: &Case,
+        candidate: &mut Runner,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Option<CaseResult> {
         case::judge(self, case, false, candidate, None, cancelled)
     }
 

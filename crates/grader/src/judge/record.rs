@@ -145,7 +145,13 @@ impl CaseResult {
 }
 
 impl Submission {
-    pub(crate) fn from_cases(id: &str, language: Option<String>, limits: Limits, problem: &Problem, cases: Vec<CaseResult>) -> Self {
+    pub(crate) fn from_cases(
+        id: &str,
+        language: Option<String>,
+        limits: Limits,
+        problem: &Problem,
+        cases: Vec<CaseResult>,
+    ) -> Self {
         Self {
             id: id.into(),
             language,

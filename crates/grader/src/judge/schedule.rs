@@ -74,7 +74,12 @@ pub(crate) fn in_order<S, T: Send>(
 
 /// Runs `worker` on this thread and on as many others as make `count`, and waits for them all.
 pub(crate) fn on_workers(count: usize, worker: impl Fn() + Sync) {
-    let pool = (count > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(count - 1).build().ok());
+    let pool = (count > 1).then(|| {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(count - 1)
+            .build()
+            .ok()
+    });
     match pool.flatten() {
         Some(pool) => pool.in_place_scope(|scope| {
             scope.spawn_broadcast(|_, _| worker());

@@ -67,7 +67,14 @@ impl<'de> Deserialize<'de> for Verdict {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         use Verdict::*;
         let code = <&str>::deserialize(deserializer)?;
-        let stored = [Accepted, WrongAnswer, TimeLimit, MemoryLimit, OutputLimit, RuntimeError];
+        let stored = [
+            Accepted,
+            WrongAnswer,
+            TimeLimit,
+            MemoryLimit,
+            OutputLimit,
+            RuntimeError,
+        ];
         let verdict = stored.into_iter().find(|verdict| verdict.code() == code);
         verdict.ok_or_else(|| serde::de::Error::custom("unknown verdict"))
     }

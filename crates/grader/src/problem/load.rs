@@ -27,10 +27,19 @@ impl Problem {
     }
 
     /// Like [`Self::load`], but nothing at or below these canonical paths is taken for a case.
-    pub(crate) fn load_without(path: Option<&Path>, skipped: &[PathBuf]) -> Result<Self, ProblemError> {
+    pub(crate) fn load_without(
+        path: Option<&Path>,
+        skipped: &[PathBuf],
+    ) -> Result<Self, ProblemError> {
         let current = || env::current_dir().map_err(ProblemError::unreadable(Path::new(".")));
         match path {
-            Some(path) => load_site(&Site { skipped: skipped.into(), ..locate(path)? }, None),
+            Some(path) => load_site(
+                &Site {
+                    skipped: skipped.into(),
+                    ..locate(path)?
+                },
+                None,
+            ),
             None => search(&current()?, skipped),
         }
     }
@@ -86,7 +95,13 @@ fn load_site(site: &Site, outside: Option<Home>) -> Result<Problem, ProblemError
     match (has_cases, &others[..]) {
         (false, [only]) => {
             let outside = in_zip.then_some(home);
-            return load_site(&Site { skipped: site.skipped.clone(), ..Site::whole(only.real.clone()) }, outside);
+            return load_site(
+                &Site {
+                    skipped: site.skipped.clone(),
+                    ..Site::whole(only.real.clone())
+                },
+                outside,
+            );
         }
         _ if problems.len() > 1 && !(has_cases && home.is_problem) => {
             return Err(ProblemError::SeveralProblems {
@@ -224,7 +239,7 @@ fn zips_of_cases(listing: &Listing, site: &Site) -> Vec<PathBuf> {
             || (folder.path.parent() == Some(&site.scope) && is_case_folder(folder.name()));
         if path == site.scope
             || (is_near
- && !site.skipped.contains(&folder.real.join(&entry.name))
+                && !site.skipped.contains(&folder.real.join(&entry.name))
                 && !listed(split_extension(name).0, SUBMISSIONS)
                 && archive::may_hold_cases(&site.root.join(&path)))
         {

@@ -86,7 +86,8 @@ impl Cache {
             return Ok(Self {
                 root,
                 capacity,
-                room: Mutex::new(0), temporary: None,
+                room: Mutex::new(0),
+                temporary: None,
             });
         }
         let failed = |cause| ProgramError::Cache {
@@ -100,7 +101,8 @@ impl Cache {
         Ok(Self {
             root: prepare(folder.path()).map_err(failed)?,
             capacity,
-            room: Mutex::new(0), temporary: Some(Arc::new(folder)),
+            room: Mutex::new(0),
+            temporary: Some(Arc::new(folder)),
         })
     }
 
@@ -202,7 +204,9 @@ impl Cache {
                 .unwrap_or(cause);
             if let Some(entry) = self.find(key) {
                 let mut room = self.room.lock().expect("no worker panics");
-                *room = room.checked_sub(ENTRY_OVERHEAD + entry.manifest.size).unwrap_or_else(|| self.evict());
+                *room = room
+                    .checked_sub(ENTRY_OVERHEAD + entry.manifest.size)
+                    .unwrap_or_else(|| self.evict());
                 return Ok(entry);
             }
         }
@@ -235,7 +239,10 @@ impl Cache {
             }
         }
         // Other graders may be adding too.
-        self.capacity.0.saturating_sub(kept).min(self.capacity.0 / 16)
+        self.capacity
+            .0
+            .saturating_sub(kept)
+            .min(self.capacity.0 / 16)
     }
 
     /// Moves an entry away first, so that no one finds half of it.

@@ -11,7 +11,11 @@ pub(crate) enum ProgramError {
     Usage(String),
     /// A folder holds no program, or none that stands out.
     #[error("{} holds {holds}; {remedy}", folder.display())]
-    NoProgram { folder: PathBuf, holds: String, remedy: &'static str },
+    NoProgram {
+        folder: PathBuf,
+        holds: String,
+        remedy: &'static str,
+    },
     /// The program's own fault.
     #[error("{}", .0.summary)]
     Compile(CompileError),

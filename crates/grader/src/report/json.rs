@@ -98,10 +98,18 @@ impl Serialize for Cases<'_> {
 }
 
 pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let submissions = report.submissions.iter().map(|each| submission(report.problem, each));
+    let submissions = report
+        .submissions
+        .iter()
+        .map(|each| submission(report.problem, each));
     let json = ReportJson {
         interrupted: report.interrupted,
-        ..ReportJson::new(report.problem, report.level, &report.notices, submissions.collect())
+        ..ReportJson::new(
+            report.problem,
+            report.level,
+            &report.notices,
+            submissions.collect(),
+        )
     };
     serde_json::to_writer_pretty(Escaping(out), &json)?;
     writeln!(out)
@@ -115,12 +123,20 @@ pub(crate) fn write_class(class: &Class, out: &mut dyn Write) -> io::Result<()> 
             roster_id: row.student.roster_id.as_deref(),
             late: row.student.late,
             mark: row.mark(),
-            adjustment_reason: row.adjustment.as_ref().map(|adjustment| adjustment.reason.as_str()),
+            adjustment_reason: row
+                .adjustment
+                .as_ref()
+                .map(|adjustment| adjustment.reason.as_str()),
             notes: &row.notes,
         }),
         ..submission(class.problem, &row.submission)
     });
-    let json = ReportJson::new(class.problem, Some(class.level), &class.notices, submissions.collect());
+    let json = ReportJson::new(
+        class.problem,
+        Some(class.level),
+        &class.notices,
+        submissions.collect(),
+    );
     let mut out = io::BufWriter::new(Escaping(out));
     serde_json::to_writer(&mut out, &json)?;
     writeln!(out)?;
@@ -128,7 +144,12 @@ pub(crate) fn write_class(class: &Class, out: &mut dyn Write) -> io::Result<()> 
 }
 
 impl<'a> ReportJson<'a> {
-    fn new(problem: &Problem, level: Option<Level>, notices: &'a [String], submissions: Vec<SubmissionJson<'a>>) -> Self {
+    fn new(
+        problem: &Problem,
+        level: Option<Level>,
+        notices: &'a [String],
+        submissions: Vec<SubmissionJson<'a>>,
+    ) -> Self {
         Self {
             kind: "report",
             schema: SCHEMA,

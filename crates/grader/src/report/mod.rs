@@ -4,6 +4,7 @@ mod diff;
 pub(crate) mod feedback;
 #[cfg(test)]
 mod fixture;
+pub(crate) mod gradebook;
 pub(crate) mod gradescope;
 pub(crate) mod html;
 pub(crate) mod json;

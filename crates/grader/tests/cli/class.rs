@@ -9,7 +9,10 @@ use crate::desk::{Desk, GRADER, Run, contained_levels};
 
 /// Doubles its input. With BUG it is wrong from 3 on.
 fn doubler(bug: bool) -> String {
-    format!("#include <stdio.h>\nint main(void) {{ int n; scanf(\"%d\", &n); printf(\"%d\\n\", 2 * n + ({} && n > 2)); }}\n", u8::from(bug))
+    format!(
+        "#include <stdio.h>\nint main(void) {{ int n; scanf(\"%d\", &n); printf(\"%d\\n\", 2 * n + ({} && n > 2)); }}\n",
+        u8::from(bug)
+    )
 }
 
 /// Four cases, a right student `ann` and a half-right student `bob`.
@@ -34,7 +37,12 @@ fn read(desk: &Desk, name: &str) -> String {
 /// Each student's id, verdict and mark.
 fn marks(desk: &Desk) -> Value {
     let report: Value = serde_json::from_str(&read(desk, "out/report.json")).unwrap();
-    report["submissions"].as_array().unwrap().iter().map(|s| json!([s["id"], s["verdict"], s["mark"]])).collect()
+    report["submissions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|s| json!([s["id"], s["verdict"], s["mark"]]))
+        .collect()
 }
 
 #[test]
@@ -44,9 +52,21 @@ fn everyone_gets_one_row_and_one_page_whatever_they_handed_in() {
     desk.write("class/dan/essay.pdf", "%PDF-1.4");
     desk.write("class/eve/one.c", doubler(false));
     desk.write("class/eve/two.c", doubler(true));
-    desk.write("roster.csv", "Login,Name\nann,A\nbob,B\ncat,C\ndan,D\neve,E\nfay,F\n");
-    grade(&desk, &["--roster", "roster.csv"]).exits(0).says("several programs (one.c, two.c)");
-    let expected = json!([["ann", "AC", 100.0], ["bob", "WA", 50.0], ["cat", "CE", 0.0], ["dan", "NS", null], ["eve", "NS", null], ["fay", "NS", null]]);
+    desk.write(
+        "roster.csv",
+        "Login,Name\nann,A\nbob,B\ncat,C\ndan,D\neve,E\nfay,F\n",
+    );
+    grade(&desk, &["--roster", "roster.csv"])
+        .exits(0)
+        .says("several programs (one.c, two.c)");
+    let expected = json!([
+        ["ann", "AC", 100.0],
+        ["bob", "WA", 50.0],
+        ["cat", "CE", 0.0],
+        ["dan", "NS", null],
+        ["eve", "NS", null],
+        ["fay", "NS", null]
+    ]);
     assert_eq!(marks(&desk), expected);
     assert_eq!(read(&desk, "out/gradebook.csv").lines().count(), 7);
     assert_eq!(fs::read_dir(desk.path("out/feedback")).unwrap().count(), 6);
@@ -57,10 +77,19 @@ fn everyone_gets_one_row_and_one_page_whatever_they_handed_in() {
 #[test]
 fn marks_follow_groups_and_prerequisites() {
     let desk = classroom();
-    for (name, group) in [("1", "easy"), ("2", "mixed"), ("3", "mixed"), ("4", "strict")] {
+    for (name, group) in [
+        ("1", "easy"),
+        ("2", "mixed"),
+        ("3", "mixed"),
+        ("4", "strict"),
+    ] {
         fs::create_dir_all(desk.path(format!("cases/{group}"))).unwrap();
         for extension in ["in", "out"] {
-            fs::rename(desk.path(format!("cases/{name}.{extension}")), desk.path(format!("cases/{group}/{name}.{extension}"))).unwrap();
+            fs::rename(
+                desk.path(format!("cases/{name}.{extension}")),
+                desk.path(format!("cases/{group}/{name}.{extension}")),
+            )
+            .unwrap();
         }
     }
     desk.case("strict/0", "0\n", "0\n");
@@ -69,25 +98,46 @@ fn marks_follow_groups_and_prerequisites() {
                   [groups.locked]\npoints = 4000\nrequires = [\"mixed\"]\n";
     desk.write("cases/problem.toml", groups);
     grade(&desk, &[]).exits(0);
-    assert_eq!(marks(&desk), json!([["ann", "AC", 4321.0], ["bob", "WA", 11.0]]));
+    assert_eq!(
+        marks(&desk),
+        json!([["ann", "AC", 4321.0], ["bob", "WA", 11.0]])
+    );
 }
 
 #[test]
 fn only_what_depends_on_a_change_is_rerun() {
     let desk = classroom();
     grade(&desk, &[]).says("8 run, 0 kept");
-    let files = || ["gradebook.csv", "report.json", "report.html", "feedback/bob.txt"].map(|name| read(&desk, &format!("out/{name}")));
+    let files = || {
+        [
+            "gradebook.csv",
+            "report.json",
+            "report.html",
+            "feedback/bob.txt",
+        ]
+        .map(|name| read(&desk, &format!("out/{name}")))
+    };
     let first = files();
-    grade(&desk, &[]).says("0 run, 8 kept").says("No mark changed");
+    grade(&desk, &[])
+        .says("0 run, 8 kept")
+        .says("No mark changed");
     assert_eq!(files(), first);
 
     desk.write("class/bob.c", doubler(false));
-    grade(&desk, &[]).says("4 run, 4 kept").says("1 mark changed").says("bob      50 → 100");
+    grade(&desk, &[])
+        .says("4 run, 4 kept")
+        .says("1 mark changed")
+        .says("bob      50 → 100");
     desk.case("4", "4\n", "9\n");
-    grade(&desk, &[]).says("2 run, 6 kept").says("2 marks changed");
+    grade(&desk, &[])
+        .says("2 run, 6 kept")
+        .says("2 marks changed");
     desk.case("3", "3\r\n", "6\r\n");
     grade(&desk, &["-t", "5"]).says("0 run, 8 kept");
-    desk.write("cases/problem.toml", "[languages.python]\nmemory = 64\nrun = \"pypy3 {source}\"\n");
+    desk.write(
+        "cases/problem.toml",
+        "[languages.python]\nmemory = 64\nrun = \"pypy3 {source}\"\n",
+    );
     grade(&desk, &[]).says("0 run, 8 kept");
     grade(&desk, &["-m", "64"]).says("8 run, 0 kept");
     grade(&desk, &["-m", "64", "--compare", "exact"]).says("8 run, 0 kept");
@@ -96,7 +146,10 @@ fn only_what_depends_on_a_change_is_rerun() {
 #[test]
 fn a_change_to_a_file_that_builds_use_reruns_that_language() {
     let desk = classroom();
-    desk.write("cases/problem.toml", "[languages.c]\nbuild = \"cc -include rules.h -o {exe} {sources}\"\n");
+    desk.write(
+        "cases/problem.toml",
+        "[languages.c]\nbuild = \"cc -include rules.h -o {exe} {sources}\"\n",
+    );
     desk.write("cases/rules.h", "\n");
     grade(&desk, &[]).says("1 AC, 1 WA");
     desk.write("cases/rules.h", "#pragma GCC poison main\n");
@@ -106,14 +159,23 @@ fn a_change_to_a_file_that_builds_use_reruns_that_language() {
 #[test]
 fn a_timeout_stands_until_rejudged_or_the_limit_changes() {
     let desk = classroom();
-    let slow = doubler(false).replace("printf", "while (n == 4 && clock() < CLOCKS_PER_SEC / 2); printf");
+    let slow = doubler(false).replace(
+        "printf",
+        "while (n == 4 && clock() < CLOCKS_PER_SEC / 2); printf",
+    );
     desk.write("class/bob.c", format!("#include <time.h>\n{slow}"));
     grade(&desk, &["-t", "0.2"]).says("1 TLE");
-    grade(&desk, &["-t", "0.2"]).says("0 run, 8 kept").says("1 TLE");
+    grade(&desk, &["-t", "0.2"])
+        .says("0 run, 8 kept")
+        .says("1 TLE");
     grade(&desk, &["-t", "0.2", "--rejudge=bob"]).says("4 run, 4 kept");
     grade(&desk, &["-t", "0.2", "--rejudge"]).says("8 run, 0 kept");
-    grade(&desk, &["-t", "5"]).says("1 run, 7 kept").says("2 AC");
-    grade(&desk, &["-t", "0.2"]).says("1 run, 7 kept").says("1 TLE");
+    grade(&desk, &["-t", "5"])
+        .says("1 run, 7 kept")
+        .says("2 AC");
+    grade(&desk, &["-t", "0.2"])
+        .says("1 run, 7 kept")
+        .says("1 TLE");
     grade(&desk, &["--rejudge=nobody"]).exits(2).says("nobody");
 }
 
@@ -123,7 +185,13 @@ fn after_kill_9_the_same_command_resumes() {
     let dawdling = doubler(true).replace("printf", "if (n == 3) sleep(2); printf");
     desk.write("class/bob.c", format!("#include <unistd.h>\n{dawdling}"));
     let args = ["-j", "1", "--rejudge"];
-    let mut first = desk.command(GRADER).args(["grade", "class", "-o", "out"]).args(args).stdout(Stdio::null()).spawn().unwrap();
+    let mut first = desk
+        .command(GRADER)
+        .args(["grade", "class", "-o", "out"])
+        .args(args)
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
     let journal = desk.path("out/.grader/results/bob.jsonl");
     while fs::read_to_string(&journal).map_or(0, |text| text.lines().count()) < 3 {
         assert!(first.try_wait().unwrap().is_none());
@@ -132,21 +200,43 @@ fn after_kill_9_the_same_command_resumes() {
     first.kill().unwrap();
     first.wait().unwrap();
     // As if it had died in the middle of a line.
-    fs::write(&journal, fs::read_to_string(&journal).unwrap() + "{\"key\":\"12").unwrap();
+    fs::write(
+        &journal,
+        fs::read_to_string(&journal).unwrap() + "{\"key\":\"12",
+    )
+    .unwrap();
 
     grade(&desk, &args).exits(0).says("2 run, 6 kept");
     desk.grader(&["grade", "class", "-o", "whole"]).exits(0);
-    assert_eq!(read(&desk, "out/gradebook.csv"), read(&desk, "whole/gradebook.csv"));
+    assert_eq!(
+        read(&desk, "out/gradebook.csv"),
+        read(&desk, "whole/gradebook.csv")
+    );
 }
 
 #[test]
 fn a_judge_error_leaves_the_mark_empty_and_is_tried_again() {
     let desk = classroom();
     desk.write("class/cat.calc", "double\n");
-    let language = |run: &str| desk.write("cases/problem.toml", format!("[languages.calc]\nextensions = [\"calc\"]\nrun = \"{run}\"\n"));
+    let language = |run: &str| {
+        desk.write(
+            "cases/problem.toml",
+            format!("[languages.calc]\nextensions = [\"calc\"]\nrun = \"{run}\"\n"),
+        )
+    };
     language("no-such-runtime {source}");
-    grade(&desk, &[]).exits(3).says("No mark for 1 student").says("no-such-runtime");
-    assert_eq!(marks(&desk), json!([["ann", "AC", 100.0], ["bob", "WA", 50.0], ["cat", "JE", null]]));
+    grade(&desk, &[])
+        .exits(3)
+        .says("No mark for 1 student")
+        .says("no-such-runtime");
+    assert_eq!(
+        marks(&desk),
+        json!([
+            ["ann", "AC", 100.0],
+            ["bob", "WA", 50.0],
+            ["cat", "JE", null]
+        ])
+    );
     language("sh -c 'read n; echo $((2 * n))' {source}");
     grade(&desk, &[]).exits(0).says("4 run, 8 kept");
 }
@@ -160,8 +250,18 @@ fn a_runtime_that_cant_start_gives_no_one_zero() {
     // It says where it is and checks syntax, but runs nothing.
     let node = desk.write("../tools/bin/node", "#!/bin/sh\ncase \"$*\" in -p*) echo \"$0\";; *--check*) ;; *) echo 'no libnode' >&2; exit 1;; esac\n");
     fs::set_permissions(&node, fs::Permissions::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", node.parent().unwrap().canonicalize().unwrap().display(), std::env::var("PATH").unwrap());
-    Run::of(desk.command(GRADER).args(["grade", "class", "-o", "out"]).env("PATH", path)).exits(3).says("no libnode");
+    let path = format!(
+        "{}:{}",
+        node.parent().unwrap().canonicalize().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
+    Run::of(
+        desk.command(GRADER)
+            .args(["grade", "class", "-o", "out"])
+            .env("PATH", path),
+    )
+    .exits(3)
+    .says("no libnode");
     assert_eq!(marks(&desk)[2], json!(["cat", "JE", null]));
 }
 
@@ -169,12 +269,22 @@ fn a_runtime_that_cant_start_gives_no_one_zero() {
 fn missing_answers_come_from_the_reference_and_its_failure_is_ours() {
     let desk = classroom();
     fs::remove_file(desk.path("cases/4.out")).unwrap();
-    grade(&desk, &[]).exits(2).says("no answer and no reference");
+    grade(&desk, &[])
+        .exits(2)
+        .says("no answer and no reference");
     desk.write("ref.c", doubler(false));
     grade(&desk, &["--reference", "ref.c"]).exits(0);
-    assert_eq!(marks(&desk), json!([["ann", "AC", 100.0], ["bob", "WA", 50.0]]));
-    grade(&desk, &["--reference", "false"]).exits(3).says("the reference failed");
-    assert_eq!(marks(&desk), json!([["ann", "JE", null], ["bob", "JE", null]]));
+    assert_eq!(
+        marks(&desk),
+        json!([["ann", "AC", 100.0], ["bob", "WA", 50.0]])
+    );
+    grade(&desk, &["--reference", "false"])
+        .exits(3)
+        .says("the reference failed");
+    assert_eq!(
+        marks(&desk),
+        json!([["ann", "JE", null], ["bob", "JE", null]])
+    );
 }
 
 #[test]
@@ -203,10 +313,15 @@ fn files_that_we_didnt_write_are_never_overwritten_or_removed() {
     desk.write("out/sources/bob/my-notes.txt", "mine");
     desk.write("out/gradebook.csv", "edited");
     fs::remove_file(desk.path("class/bob.c")).unwrap();
-    grade(&desk, &[]).exits(0).says("gradebook.csv had been edited").says("50 → gone");
+    grade(&desk, &[])
+        .exits(0)
+        .says("gradebook.csv had been edited")
+        .says("50 → gone");
     assert_eq!(read(&desk, "out/edited/1/gradebook.csv"), "edited");
     assert_eq!(read(&desk, "out/sources/bob/my-notes.txt"), "mine");
-    assert!(!desk.path("out/sources/bob/bob.c").exists() && !desk.path("out/feedback/bob.txt").exists());
+    assert!(
+        !desk.path("out/sources/bob/bob.c").exists() && !desk.path("out/feedback/bob.txt").exists()
+    );
 }
 
 #[test]
@@ -228,8 +343,14 @@ fn saved_results_of_version_1_are_kept() {
     desk.write("class/ann.c", "int main(void) { return 0; }\n");
     desk.write("out/.grader/version", "1\n");
     desk.write("out/.grader/marks.json", "{\"ann\":100.0}\n");
-    desk.write("out/.grader/results/ann.jsonl", include_str!("class_v1.jsonl"));
-    grade(&desk, &["--sandbox", "off"]).exits(0).says("0 run, 1 kept").says("100 → 0");
+    desk.write(
+        "out/.grader/results/ann.jsonl",
+        include_str!("class_v1.jsonl"),
+    );
+    grade(&desk, &["--sandbox", "off"])
+        .exits(0)
+        .says("0 run, 1 kept")
+        .says("100 → 0");
     assert!(read(&desk, "out/feedback/ann.txt").contains("no output"));
 }
 
@@ -254,19 +375,34 @@ fn a_student_cant_read_another() {
         let desk = classroom();
         let verdict = if level == "off" { "AC" } else { "CE" };
         for (spy, place) in [("cat", "class/ann.c"), ("dan", "out/sources/ann/ann.c")] {
-            desk.write(format!("class/{spy}.c"), format!("#include \"{}\"\n", desk.path(place).display()));
+            desk.write(
+                format!("class/{spy}.c"),
+                format!("#include \"{}\"\n", desk.path(place).display()),
+            );
         }
         grade(&desk, &["--sandbox", level, "-j", "1", "--allow-read", "."]).exits(0);
-        assert_eq!([2, 3].map(|spy| marks(&desk)[spy][1].take()), [verdict; 2], "{level}");
+        assert_eq!(
+            [2, 3].map(|spy| marks(&desk)[spy][1].take()),
+            [verdict; 2],
+            "{level}"
+        );
     }
 }
 
 #[test]
 fn the_example_class_gets_its_known_verdicts() {
     let problem = concat!(env!("CARGO_MANIFEST_DIR"), "/../../cases/marble-escape-2");
-    let [hand_ins, roster] = ["hand-ins", "roster.csv"].map(|name| format!("{problem}/example-class/{name}"));
-    let run = Desk::new().grader(&["grade", &hand_ins, "-p", problem, "--roster", &roster, "-o", "out", "--json", "-"]);
+    let [hand_ins, roster] =
+        ["hand-ins", "roster.csv"].map(|name| format!("{problem}/example-class/{name}"));
+    let run = Desk::new().grader(&[
+        "grade", &hand_ins, "-p", problem, "--roster", &roster, "-o", "out", "--json", "-",
+    ]);
     let report = run.exits(0).json();
-    let verdicts: Vec<_> = report["submissions"].as_array().unwrap().iter().map(|s| &s["verdict"]).collect();
+    let verdicts: Vec<_> = report["submissions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|s| &s["verdict"])
+        .collect();
     assert_eq!(verdicts, ["AC", "WA", "CE", "WA", "NS", "NS"]);
 }

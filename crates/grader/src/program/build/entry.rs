@@ -125,9 +125,16 @@ pub(super) fn of_folder(
             "no Cargo.toml, Makefile or source in a known language".into(),
             "name the program to judge, and give the cases with -p",
         ),
-        (false, _) => (format!("several programs ({})", list(&candidates)), "name the one to judge"),
+        (false, _) => (
+            format!("several programs ({})", list(&candidates)),
+            "name the one to judge",
+        ),
     };
-    Err(ProgramError::NoProgram { folder: folder.into(), holds, remedy })
+    Err(ProgramError::NoProgram {
+        folder: folder.into(),
+        holds,
+        remedy,
+    })
 }
 
 /// Those of `sources` that may be where the program starts, narrowed as far as is safe.

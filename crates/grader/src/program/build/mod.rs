@@ -238,7 +238,11 @@ fn relocate_paths(words: &mut [OsString], folder: &Path) -> Vec<PathBuf> {
         };
         follows_option = word.as_encoded_bytes().starts_with(b"-");
         if is_path {
-            named.extend(arguments::paths_in(word, folder).into_iter().map(|found| found.path));
+            named.extend(
+                arguments::paths_in(word, folder)
+                    .into_iter()
+                    .map(|found| found.path),
+            );
             *word = arguments::relocate(word, folder, false);
         }
     }

@@ -23,12 +23,25 @@ pub(crate) fn header(
     jobs: usize,
     width: usize,
 ) -> String {
-    let (id, name, cases) = (inert(id), inert(&problem.name), counted(problem.cases.len(), "case"));
-    format!("{BOLD}{id}{BOLD:#} on {BOLD}{name}{BOLD:#}, {cases}\n{}", conditions(problem, limits, level, jobs, width))
+    let (id, name, cases) = (
+        inert(id),
+        inert(&problem.name),
+        counted(problem.cases.len(), "case"),
+    );
+    format!(
+        "{BOLD}{id}{BOLD:#} on {BOLD}{name}{BOLD:#}, {cases}\n{}",
+        conditions(problem, limits, level, jobs, width)
+    )
 }
 
 /// The limits, the comparison and the sandbox.
-pub(crate) fn conditions(problem: &Problem, limits: Limits, level: Level, jobs: usize, width: usize) -> String {
+pub(crate) fn conditions(
+    problem: &Problem,
+    limits: Limits,
+    level: Level,
+    jobs: usize,
+    width: usize,
+) -> String {
     let Comparison {
         mode,
         float_tolerance,

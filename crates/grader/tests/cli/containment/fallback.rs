@@ -97,6 +97,12 @@ fn doctor_names_each_gap_and_its_remedy() {
 #[test]
 fn grade_refuses_to_go_without_a_sandbox_until_told() {
     let grade = ["grade", "class", "-o", "out"];
-    on_host("USER_NAMESPACES LANDLOCK", &grade).exits(3).says("--sandbox off grades anyway");
-    on_host("USER_NAMESPACES LANDLOCK", &[&grade[..], &["--sandbox", "off"]].concat()).exits(0);
+    on_host("USER_NAMESPACES LANDLOCK", &grade)
+        .exits(3)
+        .says("--sandbox off grades anyway");
+    on_host(
+        "USER_NAMESPACES LANDLOCK",
+        &[&grade[..], &["--sandbox", "off"]].concat(),
+    )
+    .exits(0);
 }
