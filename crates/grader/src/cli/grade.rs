@@ -111,7 +111,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         counted(session.problem.cases.len(), "case"),
     );
     screen.line(&format!(
-        "{BOLD}{students}{BOLD:#} in {}, on {BOLD}{name}{BOLD:#}, {cases}",
+        "{BOLD}{students}{BOLD:#} ({}) on {BOLD}{name}{BOLD:#}, {cases}",
         papers.download.layout
     ));
     papers

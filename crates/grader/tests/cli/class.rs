@@ -291,7 +291,7 @@ fn missing_answers_come_from_the_reference_and_its_failure_is_ours() {
 fn overrides_survive_regrading() {
     let desk = classroom();
     grade(&desk, &[]).exits(0);
-    let overrides = "student,set,add,reason\nbob,,7.5,appeal upheld\n";
+    let overrides = "student,mark,add,reason\nbob,,7.5,appeal upheld\n";
     desk.write("out/overrides.csv", overrides);
     grade(&desk, &[]).says("50 → 57.5");
     grade(&desk, &["--rejudge"]).says("No mark changed");
