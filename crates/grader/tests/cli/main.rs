@@ -4,6 +4,8 @@ mod desk;
 
 mod bundled;
 mod class;
+mod class_report;
+mod feedback;
 
 // Containment.
 #[cfg(target_os = "linux")]
