@@ -82,6 +82,13 @@ impl CaseFile {
         })
     }
 
+    /// What a program would read if `bytes` were saved as a case file.
+    pub(crate) fn plain(bytes: Vec<u8>, raw: bool) -> Vec<u8> {
+        let format = (!raw).then(|| TextFormat::detect(&bytes, &[])).flatten();
+        let converted = format.and_then(|format| convert(&bytes, format).ok());
+        converted.unwrap_or(bytes)
+    }
+
     /// What was converted, if anything.
     pub(crate) fn saved_as(&self) -> Option<SavedAs> {
         self.saved_as
@@ -98,6 +105,17 @@ impl CaseFile {
             bytes.drain(..self.position);
         }
         self.content
+    }
+}
+
+impl From<Vec<u8>> for CaseFile {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self {
+            size: bytes.len() as u64,
+            content: Content::Memory(bytes),
+            position: 0,
+            saved_as: None,
+        }
     }
 }
 

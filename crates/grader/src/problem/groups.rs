@@ -128,12 +128,14 @@ pub(super) fn assign(
         order: requirement_order(&groups)?,
         sizes: vec![0; groups.len()],
         ungrouped_case: 0.0,
+        unpriced: None,
     };
     let mut ungrouped = 0;
     for (folder, group) in folders.iter().zip(&of_folder) {
         *group.map_or(&mut ungrouped, |group| &mut weights.sizes[group]) += folder.cases;
     }
     let notice = share_points(&mut groups, &mut weights, ungrouped, &declared);
+    weights.unpriced.clone_from(&notice);
     Ok(Grouping {
         groups,
         of_folder,

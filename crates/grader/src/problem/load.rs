@@ -28,6 +28,36 @@ impl Problem {
             None => search(&env::current_dir().map_err(ProblemError::unreadable(Path::new(".")))?),
         }
     }
+
+    /// Like [`Self::load`], for a problem that may have no cases yet, or none in some group.
+    pub(crate) fn load_unfinished(path: Option<&Path>) -> Result<Self, ProblemError> {
+        match Self::load(path) {
+            Err(
+                ProblemError::NoCases { path: found, .. }
+                | ProblemError::NoDefault { path: found }
+                | ProblemError::Settings { path: found, .. },
+            ) if found.exists() => load_as_it_is(&locate(path.unwrap_or(&found))?),
+            result => result,
+        }
+    }
+}
+
+fn load_as_it_is(site: &Site) -> Result<Problem, ProblemError> {
+    let home = Home {
+        folder: site.root.clone(),
+        is_problem: !site.shallow && holds_problem_file(&site.root),
+        settings: Settings::read(&site.root)?,
+        name: folder_title(&site.root),
+        partial: true,
+    };
+    let listing = Listing::read(site)?;
+    match Vec::from_iter(listing.other_problems())[..] {
+        [only] if !home.is_problem => load_as_it_is(&Site::whole(only.real.clone())),
+        _ => {
+            let found = discover(&listing, site, &home.settings.files, home.is_problem)?;
+            assemble(home, found, site)
+        }
+    }
 }
 
 pub(super) fn search(current: &Path) -> Result<Problem, ProblemError> {

@@ -31,6 +31,8 @@ pub(super) struct Weights {
     pub ungrouped_case: f64,
     /// Every group, each after those it requires.
     pub order: Vec<usize>,
+    /// Says which cases earn nothing because no group gives them points.
+    pub unpriced: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -41,6 +43,11 @@ struct Tally {
 }
 
 impl Problem {
+    /// A sentence on the cases that problem.toml's points leave out, if there are any.
+    pub(crate) fn unpriced_cases(&self) -> Option<&str> {
+        self.weights.unpriced.as_deref()
+    }
+
     /// `earned` gives the fraction that `cases[i]` earned, or `None` if it is no part of the run.
     /// A case skipped after a failure is part of the run, and earned 0.
     pub(crate) fn score(&self, earned: impl Fn(usize) -> Option<f64>) -> Score {

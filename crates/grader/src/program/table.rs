@@ -98,11 +98,18 @@ impl Languages {
         self.languages.iter()
     }
 
+    /// Whether it is a source or a header.
+    pub(crate) fn is_code(&self, file: &Path) -> bool {
+        let is_header =
+            |language: &Language| super::language::has_extension(file, &language.headers);
+        self.is_source(file) || self.iter().any(is_header)
+    }
+
     pub(crate) fn is_source(&self, file: &Path) -> bool {
         self.iter().any(|language| language.owns(file))
     }
 
-    pub(super) fn named(&self, name: &str) -> Result<&Language, ProgramError> {
+    pub(crate) fn named(&self, name: &str) -> Result<&Language, ProgramError> {
         self.iter()
             .find(|language| language.answers_to(name))
             .ok_or_else(|| {
