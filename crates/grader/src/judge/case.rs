@@ -6,7 +6,7 @@ use oj_sandbox::{Bytes, Captured, Outcome};
 use tempfile::SpooledTempFile;
 
 use super::record::{Evidence, Usage};
-use super::runner::{Attempt, Fault, Job, Runner};
+use super::runner::{Attempt, Call, Fault, Feed, Job, Runner};
 use super::{CaseResult, Judge, Limits, Verdict};
 use crate::compare::{self, CompareError};
 use crate::problem::Case;
@@ -28,19 +28,68 @@ impl Runner<'_> {
             .problem
             .answer_path(case)
             .and_then(|path| path.metadata().ok());
+        let answer_size = Bytes(stored.map_or(0, |file| file.len()));
+        self.spooled_answer(Feed::Case(case), answer_size, cancelled)
+    }
+
+    /// Like [`Self::answer`], for an input that is no case.
+    pub(crate) fn answer_to(
+        &mut self,
+        input: &[u8],
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<Vec<u8>, Fault> {
+        let (mut kept, _) = self.spooled_answer(Feed::Bytes(input), Bytes(0), cancelled)?;
+        read_all(&mut kept)
+    }
+
+    /// Judges the program on an input that is no case. Also gives its output.
+    pub(crate) fn try_on(
+        &mut self,
+        input: &[u8],
+        answer: &[u8],
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<(CaseResult, Vec<u8>), Fault> {
+        let (judge, feed) = (self.judge, Feed::Bytes(input));
+        let attempt = self.run(Job {
+            feed,
+            call: Call::Solution,
+            answer_size: Bytes(answer.len() as u64),
+            cancelled,
+            read: &mut read_all,
+        })?;
+        let compare = |output: &[u8]| {
+            compare::compare(judge.problem.comparison, answer, output).expect("memory can be read")
+        };
+        let compared = Attempt {
+            outcome: attempt.outcome,
+            failure: attempt.failure,
+            output: attempt.output.as_deref().map(compare),
+            rerun: attempt.rerun,
+        };
+        let result = conclude(judge, feed, self, compared);
+        Ok((result, attempt.output.unwrap_or_default()))
+    }
+
+    fn spooled_answer(
+        &mut self,
+        feed: Feed,
+        answer_size: Bytes,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<(SpooledTempFile, Bytes), Fault> {
+        let judge = self.judge;
         let read = &mut |output: &mut dyn Read| {
             let mut kept = SpooledTempFile::new(ANSWER_IN_MEMORY);
             let size = io::copy(output, &mut kept).and_then(|size| kept.rewind().map(|()| size));
             Ok((kept, Bytes(size.map_err(Fault::Output)?)))
         };
-        let answer_size = Bytes(stored.map_or(0, |file| file.len()));
         let Attempt {
             outcome,
             failure,
             output,
             ..
         } = self.run(Job {
-            case,
+            feed,
+            call: Call::Solution,
             answer_size,
             cancelled,
             read,
@@ -68,7 +117,7 @@ pub(super) fn judge(
     cancelled: &dyn Fn() -> bool,
 ) -> Option<CaseResult> {
     match attempt(judge, case, live, candidate, reference, cancelled) {
-        Ok(attempt) => Some(conclude(judge, case, candidate, attempt)),
+        Ok(attempt) => Some(conclude(judge, Feed::Case(case), candidate, attempt)),
         Err(Fault::Cancelled) => None,
         Err(fault) => Some(CaseResult::faulted(judge, case, fault)),
     }
@@ -96,7 +145,8 @@ fn attempt(
             compare(&mut answer, output)
         };
         return candidate.run(Job {
-            case,
+            feed: Feed::Case(case),
+            call: Call::Solution,
             answer_size,
             cancelled,
             read,
@@ -114,7 +164,8 @@ fn attempt(
         )
     };
     candidate.run(Job {
-        case,
+        feed: Feed::Case(case),
+        call: Call::Solution,
         answer_size,
         cancelled,
         read,
@@ -123,7 +174,7 @@ fn attempt(
 
 fn conclude(
     judge: &Judge,
-    case: &Case,
+    feed: Feed,
     candidate: &Runner,
     attempt: Attempt<compare::Outcome>,
 ) -> CaseResult {
@@ -133,7 +184,10 @@ fn conclude(
         output,
         rerun,
     } = attempt;
-    let mut result = CaseResult::skipped(case);
+    let mut result = match feed {
+        Feed::Case(case) => CaseResult::skipped(case),
+        Feed::Bytes(_) => CaseResult::unnamed(),
+    };
     result.usage = Some(Usage {
         cpu: outcome.cpu,
         wall: outcome.wall,
@@ -172,8 +226,17 @@ fn conclude(
         .hints
         .extend(hints(judge, candidate, verdict, &outcome));
     (result.verdict, result.message) = (verdict, Some(message));
-    result.evidence = Some(Evidence::gather(judge, case, mismatch, outcome.stderr));
+    result.evidence = Some(match feed {
+        Feed::Case(case) => Evidence::gather(judge, case, mismatch, outcome.stderr),
+        Feed::Bytes(input) => Evidence::of_bytes(input, mismatch, outcome.stderr),
+    });
     result
+}
+
+pub(super) fn read_all(output: &mut dyn Read) -> Result<Vec<u8>, Fault> {
+    let mut bytes = Vec::new();
+    output.read_to_end(&mut bytes).map_err(Fault::Output)?;
+    Ok(bytes)
 }
 
 fn no_output_file(judge: &Judge) -> String {

@@ -8,7 +8,9 @@ mod limits;
 mod record;
 mod runner;
 mod schedule;
+mod seed;
 mod time;
+mod tools;
 mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,9 +24,11 @@ use oj_sandbox::Level;
 pub(crate) use entrant::Entrant;
 pub(crate) use limits::Limits;
 pub(crate) use record::{CaseResult, Evidence, Report, Submission, Usage};
-pub(crate) use runner::{Fault, Runner};
+pub(crate) use runner::{Fault, Feed, Runner};
 pub(crate) use schedule::{default_jobs, in_order};
+pub(crate) use seed::Seed;
 pub(crate) use time::{show_limit, show_time};
+pub(crate) use tools::{Objection, Role};
 pub(crate) use verdict::Verdict;
 
 use crate::problem::{CaseFile, CaseFileError, Problem, SavedAs};

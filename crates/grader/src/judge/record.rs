@@ -72,6 +72,19 @@ pub(crate) struct Evidence {
 }
 
 impl Evidence {
+    pub(crate) fn of_bytes(
+        input: &[u8],
+        mismatch: Option<Box<Mismatch>>,
+        stderr: Captured,
+    ) -> Box<Self> {
+        Box::new(Self {
+            input: input[..input.len().min(INPUT_SHOWN as usize)].to_vec(),
+            input_size: input.len() as u64,
+            mismatch,
+            stderr,
+        })
+    }
+
     pub(crate) fn gather(
         judge: &Judge,
         case: &Case,
@@ -102,6 +115,15 @@ impl CaseResult {
         Self {
             name: case.name().into(),
             group: case.group(),
+            ..Self::unnamed()
+        }
+    }
+
+    /// For an input that is no case, before it is run.
+    pub(super) fn unnamed() -> Self {
+        Self {
+            name: "".into(),
+            group: None,
             verdict: Verdict::Skipped,
             usage: None,
             message: None,
@@ -180,6 +202,14 @@ impl Submission {
     /// `points`, unless a judge error has made every mark unknown.
     pub(crate) fn mark(&self, points: f64) -> Option<f64> {
         (self.verdict != Verdict::JudgeError).then_some(points)
+    }
+
+    /// Sorts the cases, and takes the verdict from the first failure in the new order.
+    pub(crate) fn reorder(&mut self, place: impl Fn(&CaseResult) -> usize) {
+        self.cases.sort_by_cached_key(place);
+        if self.reason.is_none() {
+            self.verdict = Verdict::overall(self.cases.iter().map(|case| case.verdict));
+        }
     }
 
     pub(crate) fn count(&self, verdict: Verdict) -> usize {

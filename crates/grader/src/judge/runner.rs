@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering;
 use oj_sandbox::{Bytes, Command, Input, Outcome, Sandbox, Stop, host};
 
 use super::ending::{self, Doubt, Failure};
-use super::{Entrant, Judge, Verdict};
-use crate::problem::{Case, CaseFileError, Content};
+use super::{Entrant, Judge, Role, Seed, Verdict};
+use crate::problem::{Case, CaseFileError, Content, NamedFiles};
 use crate::program::Diagnosis;
 
 /// After this many, a slow program no longer holds up the rest.
@@ -25,6 +25,13 @@ pub(crate) enum Fault {
     Output(io::Error),
     #[error("the reference failed ({verdict}): {message}")]
     Reference {
+        verdict: Verdict,
+        message: String,
+        stderr: oj_sandbox::Captured,
+    },
+    #[error("the {role} failed ({verdict}): {message}")]
+    Tool {
+        role: Role,
         verdict: Verdict,
         message: String,
         stderr: oj_sandbox::Captured,
@@ -49,9 +56,26 @@ pub(super) struct Attempt<T> {
     pub rerun: bool,
 }
 
+/// What a run reads.
+#[derive(Clone, Copy)]
+pub(crate) enum Feed<'a> {
+    Case(&'a Case),
+    Bytes(&'a [u8]),
+}
+
+/// How a program is spoken to.
+#[derive(Clone, Copy)]
+pub(super) enum Call {
+    /// Through the problem's named files, if it has any.
+    Solution,
+    Validator,
+    Generator(Seed),
+}
+
 /// One run's needs. `read` is called once for each attempt.
 pub(super) struct Job<'a, T> {
-    pub case: &'a Case,
+    pub feed: Feed<'a>,
+    pub call: Call,
     pub answer_size: Bytes,
     pub cancelled: &'a dyn Fn() -> bool,
     pub read: &'a mut dyn FnMut(&mut dyn Read) -> Result<T, Fault>,
@@ -152,40 +176,55 @@ impl<'a> Runner<'a> {
         job: &mut Job<T>,
     ) -> Result<Attempt<T>, Fault> {
         let entrant = self.entrant;
-        let Judge { problem, .. } = self.judge;
+        let judge = self.judge;
+        let (streams, seeded) = (NamedFiles::default(), job.call.seeded(command));
+        let command = seeded.as_ref().unwrap_or(command);
+        let files = match job.call {
+            Call::Solution => &judge.problem.files,
+            Call::Validator | Call::Generator(_) => &streams,
+        };
         let kill_points = entrant.limits.kill_points(job.answer_size);
-        let path = problem.input_path(job.case);
-        let mut input = self.judge.open(&path)?;
+        let (path, mut input) = match job.feed {
+            Feed::Case(case) => {
+                let path = judge.problem.input_path(case);
+                let input = judge.open(&path)?;
+                (Some(path), input)
+            }
+            Feed::Bytes(bytes) => (None, bytes.to_vec().into()),
+        };
         sandbox.clear()?;
         // The sandbox reads a large input for us, and would take the blame for damage inside it.
         let blame = |error: oj_sandbox::Error| {
-            let judge = self.judge;
+            let Some(path) = &path else {
+                return error.into();
+            };
             let reread = judge
-                .open(&path)
+                .open(path)
                 .map(|mut file| io::copy(&mut file, &mut io::sink()));
             match reread {
                 Ok(Ok(_)) => error.into(),
-                Ok(Err(cause)) => judge.unreadable(&path, cause),
+                Ok(Err(cause)) => judge.unreadable(path, cause),
                 Err(fault) => fault,
             }
         };
-        let mut content = match &problem.files.input {
+        let mut content = match &files.input {
             Some(name) => sandbox
                 .put(Path::new(name), &mut input)
                 .map(|()| Content::Memory(Vec::new()))
                 .map_err(blame)?,
             None => input.into_content(),
         };
-        let stdin = match &mut content {
-            Content::Memory(bytes) => Input::Bytes(bytes),
-            Content::Untouched(_) => Input::File(&path),
-            Content::Converted(text) => Input::Stream(text),
+        let stdin = match (&mut content, &path) {
+            (Content::Memory(bytes), _) => Input::Bytes(bytes),
+            (Content::Untouched(_), Some(path)) => Input::File(path),
+            (Content::Untouched(file), None) => Input::Stream(file),
+            (Content::Converted(text), _) => Input::Stream(text),
         };
         let mut running = sandbox
             .start(command, kill_points, stdin)
             .map_err(blame)?
             .cancel_when(job.cancelled);
-        let mut output = match problem.files.output {
+        let mut output = match files.output {
             None => Some((job.read)(&mut running)?),
             Some(_) => None,
         };
@@ -193,7 +232,7 @@ impl<'a> Runner<'a> {
         if outcome.stop == Some(Stop::Cancelled) {
             return Err(Fault::Cancelled);
         }
-        if let Some(name) = &problem.files.output
+        if let Some(name) = &files.output
             && let Some(mut file) = sandbox.take(Path::new(name))?
         {
             // A flood of output fills the scratch folder too, and this is the better reason.
