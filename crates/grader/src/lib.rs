@@ -2,7 +2,7 @@
 //! parallel, contained and under limits, and compares its output with the answers.
 //!
 //! The interface that is promised is the command line and its JSON report. Modules import only
-//! those listed after them: `cli`, `report`, `authoring`, `judge`, `compare`, `program`, `problem`.
+//! those listed after them: `cli`, `report`, `authoring`, `stress`, `judge`, `compare`, `program`, `problem`.
 
 mod authoring;
 mod cli;
@@ -11,6 +11,7 @@ mod judge;
 mod problem;
 mod program;
 mod report;
+mod stress;
 
 /// Runs the `grader` command with this process's arguments.
 ///

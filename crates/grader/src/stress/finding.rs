@@ -1,0 +1,159 @@
+//! What a stress test comes back with.
+
+use oj_sandbox::Captured;
+
+use crate::judge::{CaseResult, Evidence, Fault, Objection, Role, Seed, Verdict};
+
+#[derive(Default)]
+pub(crate) struct Outcome {
+    /// How many seeds were tried.
+    pub runs: usize,
+    /// The smallest failure seen.
+    pub finding: Option<Finding>,
+    /// Our own failure. It ends the work, but a finding made before it stands.
+    pub fault: Option<Box<Breakdown>>,
+    /// A time budget ran out, so another call may go further or less far.
+    pub timed_out: bool,
+    /// The first failure of the reference or the validator on a shrunk input, which was dropped.
+    pub mishap: Option<Box<Breakdown>>,
+}
+
+/// An input on which the candidate fails.
+pub(crate) struct Finding {
+    /// What made the input before it was shrunk. Absent if the input was given.
+    pub seed: Option<Seed>,
+    pub verdict: Verdict,
+    /// One line. It may hold anything that the program printed.
+    pub message: String,
+    pub hints: Vec<String>,
+    pub input: Vec<u8>,
+    pub expected: Vec<u8>,
+    pub actual: Vec<u8>,
+    pub evidence: Option<Box<Evidence>>,
+    /// The input's length before it was shrunk.
+    pub original_size: usize,
+}
+
+/// A failure of the generator, the validator, the reference or the sandbox.
+pub(crate) struct Breakdown {
+    pub seed: Option<Seed>,
+    /// One line.
+    pub message: String,
+    pub remedy: Option<&'static str>,
+    /// Absent if none was made.
+    pub input: Option<Vec<u8>>,
+    pub stderr: Captured,
+    /// The validator refused the input.
+    pub is_invalid: bool,
+}
+
+/// Why an input got no verdict.
+pub(crate) enum Setback {
+    Cancelled,
+    Broke(Box<Breakdown>),
+}
+
+/// What two failures share if they are failures in the same way.
+#[derive(PartialEq)]
+pub(super) struct Manner {
+    verdict: Verdict,
+    /// The signal, exit code or exception.
+    crash: Option<String>,
+}
+
+impl Finding {
+    pub(super) fn new(
+        result: CaseResult,
+        input: Vec<u8>,
+        expected: Vec<u8>,
+        actual: Vec<u8>,
+    ) -> Self {
+        Self {
+            seed: None,
+            verdict: result.verdict,
+            message: result.message.unwrap_or_default(),
+            hints: result.hints,
+            original_size: input.len(),
+            input,
+            expected,
+            actual,
+            evidence: result.evidence,
+        }
+    }
+
+    pub(super) fn manner(&self) -> Manner {
+        Manner {
+            verdict: self.verdict,
+            crash: (self.verdict == Verdict::RuntimeError).then(|| self.message.clone()),
+        }
+    }
+}
+
+impl Breakdown {
+    pub(super) fn new(message: String, input: Option<&[u8]>) -> Box<Self> {
+        Box::new(Self {
+            seed: None,
+            message,
+            remedy: None,
+            input: input.map(Into::into),
+            stderr: Captured::default(),
+            is_invalid: false,
+        })
+    }
+}
+
+impl Setback {
+    pub(super) fn of(fault: Fault, input: Option<&[u8]>) -> Self {
+        let mut breakdown = Breakdown::new(fault.to_string(), input);
+        let (role, verdict, stderr) = match fault {
+            Fault::Cancelled => return Self::Cancelled,
+            Fault::Reference {
+                verdict, stderr, ..
+            } => (Role::Reference, verdict, stderr),
+            Fault::Tool {
+                role,
+                verdict,
+                stderr,
+                ..
+            } => (role, verdict, stderr),
+            _ => return Self::Broke(breakdown),
+        };
+        breakdown.stderr = stderr;
+        breakdown.remedy = match (verdict, role) {
+            (Verdict::JudgeError, _) => None,
+            (Verdict::TimeLimit, _) => Some("if it needs more, raise --time-limit"),
+            (Verdict::MemoryLimit, _) => Some("if it needs more, raise --memory-limit"),
+            (Verdict::OutputLimit, _) => Some("if it needs more, raise --output-limit"),
+            (_, Role::Reference) => {
+                Some("mend the reference, or have the validator refuse such an input")
+            }
+            (_, Role::Generator) => Some(
+                "a generator prints one input and exits 0; it gets its seed where its command says {seed}, or else as its last argument",
+            ),
+            (_, Role::Validator) => Some(
+                "a validator exits 0 or 42 for a valid input, and with another code for an invalid one",
+            ),
+        };
+        Self::Broke(breakdown)
+    }
+
+    pub(super) fn invalid(objection: Objection, input: &[u8]) -> Self {
+        let message = format!("the validator refuses the input: {}", objection.reason());
+        let mut breakdown = Breakdown::new(message, Some(input));
+        breakdown.remedy =
+            Some("mend what made the input, or the validator if the input is in fact valid");
+        breakdown.is_invalid = true;
+        // One line is already in the message.
+        if objection.said.tail().trim_ascii().contains(&b'\n') {
+            breakdown.stderr = objection.said;
+        }
+        Self::Broke(breakdown)
+    }
+
+    pub(crate) fn on_seed(mut self, seed: Seed) -> Self {
+        if let Self::Broke(breakdown) = &mut self {
+            breakdown.seed = Some(seed);
+        }
+        self
+    }
+}
