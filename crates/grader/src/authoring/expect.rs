@@ -94,7 +94,7 @@ fn settle(
     ))
 }
 
-fn difference(
+pub(super) fn difference(
     judge: &Judge,
     path: &Path,
     answer: &mut (impl Read + Seek),
@@ -118,7 +118,7 @@ fn difference(
     Ok(mismatch)
 }
 
-fn create(path: &Path, content: &mut dyn Read) -> io::Result<()> {
+pub(super) fn create(path: &Path, content: &mut dyn Read) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     draft(path, content)?.persist_noclobber(path)?;
     Ok(())

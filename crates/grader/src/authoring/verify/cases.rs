@@ -1,0 +1,196 @@
+//! The checks of inputs and answers.
+
+use std::collections::HashMap;
+
+use oj_sandbox::Captured;
+
+use super::{Check, Remark, Standing, Topic};
+use crate::authoring::expect::difference;
+use crate::authoring::shelf::{digest, input_digest};
+use crate::compare::Mismatch;
+use crate::judge::{Entrant, Evidence, Fault, Feed, Judge, Runner, in_order};
+use crate::problem::Case;
+
+/// What the reference made of one case.
+pub(super) struct Answer {
+    digest: blake3::Hash,
+    /// How it differs from the stored answer, if there is one.
+    mismatch: Option<Box<Mismatch>>,
+}
+
+/// One result for each case. Those not reached are cancelled.
+type Results<T> = Vec<Result<T, Fault>>;
+
+fn each_case<S, T: Send>(
+    judge: &Judge,
+    on_case: &(dyn Fn() + Sync),
+    state: impl Fn() -> S + Sync,
+    work: impl Fn(&mut S, &Case, &dyn Fn() -> bool) -> Result<T, Fault> + Sync,
+) -> Results<T> {
+    let cases = &judge.problem.cases;
+    let mut results = Vec::with_capacity(cases.len());
+    in_order(
+        judge.jobs,
+        cases.len(),
+        judge.interrupted,
+        state,
+        |state, index, cancelled| {
+            let result = work(state, &cases[index], cancelled);
+            on_case();
+            Some((result, false))
+        },
+        |_, result| results.push(result.unwrap_or(Err(Fault::Cancelled))),
+    );
+    results
+}
+
+/// Whether the inputs are valid, and whether they are distinct.
+pub(super) fn inputs(
+    judge: &Judge,
+    validator: Option<&Entrant>,
+    on_case: &(dyn Fn() + Sync),
+) -> [Check; 2] {
+    let cases = &judge.problem.cases;
+    let valid = validator.map(|validator| {
+        let runner = || Runner::new(judge, validator);
+        let objections = each_case(judge, on_case, runner, |runner, case, cancelled| {
+            runner.objection_to(Feed::Case(case), cancelled)
+        });
+        let remarks =
+            cases
+                .iter()
+                .zip(objections)
+                .filter_map(|(case, objection)| match objection {
+                    Ok(None) | Err(Fault::Cancelled) => None,
+                    Ok(Some(objection)) => Some(Remark::on(
+                        case.name(),
+                        Standing::Failed,
+                        objection.reason(),
+                    )),
+                    Err(fault) => Some(Remark::of_fault(judge, case, fault)),
+                });
+        Check::made(
+            Topic::InputsValid,
+            "the validator accepts every input",
+            remarks.collect(),
+        )
+    });
+
+    let mut first_with = HashMap::new();
+    let digests = each_case(
+        judge,
+        &|| {},
+        || (),
+        |(), case, _| input_digest(judge, case),
+    );
+    let repeats = cases
+        .iter()
+        .zip(digests)
+        .filter_map(|(case, digest)| match digest {
+            Ok(digest) => {
+                let first = *first_with.entry(digest).or_insert(case.name());
+                let message = format!("has the same input as {first}; remove one of them");
+                (first != case.name()).then(|| Remark::on(case.name(), Standing::Failed, message))
+            }
+            Err(Fault::Cancelled) => None,
+            Err(fault) => Some(Remark::of_fault(judge, case, fault)),
+        });
+    let unchecked = "no validator; pass --validator or set `validator` in problem.toml";
+    [
+        valid.unwrap_or_else(|| Check::skipped(Topic::InputsValid, unchecked)),
+        Check::made(
+            Topic::InputsDistinct,
+            "no input is repeated",
+            repeats.collect(),
+        ),
+    ]
+}
+
+pub(super) fn run(
+    judge: &Judge,
+    reference: &Entrant,
+    on_case: &(dyn Fn() + Sync),
+) -> Results<Answer> {
+    let runner = || Runner::new(judge, reference);
+    each_case(judge, on_case, runner, |runner, case, cancelled| {
+        let (mut output, _) = runner.answer(judge, case, cancelled)?;
+        let digest = digest(&mut output).map_err(Fault::Output)?;
+        let stored = judge.problem.answer_path(case);
+        let mismatch = stored
+            .map(|path| difference(judge, &path, &mut output))
+            .transpose()?;
+        Ok(Answer {
+            digest,
+            mismatch: mismatch.flatten(),
+        })
+    })
+}
+
+/// Whether the answers are current, and whether the reference repeats itself, from two runs of it.
+pub(super) fn answers(
+    judge: &Judge,
+    runs: Option<(Results<Answer>, Results<Answer>)>,
+) -> [Check; 2] {
+    let Some((firsts, seconds)) = runs else {
+        let why = "no reference; pass --reference or set `reference` in problem.toml";
+        return [Topic::AnswersCurrent, Topic::ReferenceRepeatable]
+            .map(|topic| Check::skipped(topic, why));
+    };
+    let (mut stale, mut unsteady) = (Vec::new(), Vec::new());
+    for (case, (first, second)) in judge
+        .problem
+        .cases
+        .iter()
+        .zip(firsts.into_iter().zip(seconds))
+    {
+        let failed = |message: &str| Remark::on(case.name(), Standing::Failed, message);
+        let first = match first {
+            Ok(first) => first,
+            Err(Fault::Cancelled) => continue,
+            Err(fault) => {
+                stale.push(Remark::of_fault(judge, case, fault));
+                unsteady.push(Remark::on(
+                    case.name(),
+                    Standing::Skipped,
+                    "the reference gave no answer to repeat",
+                ));
+                continue;
+            }
+        };
+        // Outputs may differ in ways that the comparison excuses.
+        let is_right = |answer: &Answer| case.has_answer() && answer.mismatch.is_none();
+        match second {
+            Ok(second) if second.digest == first.digest || (is_right(&first) && is_right(&second)) => {}
+            Ok(_) => unsteady.push(failed("two runs gave different outputs; look for randomness, a clock or memory that is never set")),
+            Err(Fault::Cancelled) => {}
+            Err(fault) => unsteady.push(Remark::of_fault(judge, case, fault)),
+        }
+        if let Some(mismatch) = first.mismatch {
+            stale.push(Remark {
+                evidence: Some(Evidence::gather(
+                    judge,
+                    case,
+                    Some(mismatch),
+                    Captured::default(),
+                )),
+                ..failed(
+                    "the stored answer isn't the reference's; `grader expect --update` replaces it",
+                )
+            });
+        } else if !case.has_answer() {
+            stale.push(failed("has no answer; `grader expect` writes it"));
+        }
+    }
+    [
+        Check::made(
+            Topic::AnswersCurrent,
+            "every stored answer is the reference's",
+            stale,
+        ),
+        Check::made(
+            Topic::ReferenceRepeatable,
+            "a second run gives the same answers",
+            unsteady,
+        ),
+    ]
+}
