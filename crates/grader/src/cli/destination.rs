@@ -30,6 +30,11 @@ pub(super) struct Destination {
 }
 
 impl ReportOptions {
+    /// For a command that has no JUnit report.
+    pub(super) fn only_json(json: Option<PathBuf>) -> Self {
+        Self { json, junit: None }
+    }
+
     fn asked(&self) -> impl Iterator<Item = (&Path, Format)> {
         let all = [
             (&self.json, json::write as Format),
@@ -95,11 +100,19 @@ impl ReportOptions {
 
 impl Destination {
     pub(super) fn write(self, report: &Report) -> anyhow::Result<()> {
+        let format = self.format;
+        self.write_with(|out| format(report, out))
+    }
+
+    pub(super) fn write_with(
+        self,
+        format: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
         let mut out = BufWriter::new(match self.file {
             Some(file) => Box::new(file) as Box<dyn Write>,
             None => Box::new(io::stdout()),
         });
-        match (self.format)(report, &mut out).and_then(|()| out.flush()) {
+        match format(&mut out).and_then(|()| out.flush()) {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 Err(unwritable(&self.path, &cause))
             }

@@ -63,6 +63,22 @@ fn glob(pattern: &str) -> Option<regex_lite::Regex> {
     is_glob.then(|| regex_lite::Regex::new(&format!("(^|/){regex}$")).ok())?
 }
 
+/// The cases that a pattern selects.
+pub(super) fn selected<'a>(pattern: &str, problem: &'a Problem) -> Vec<&'a Case> {
+    let cases = |reading: Reading| {
+        Vec::from_iter(
+            problem
+                .cases
+                .iter()
+                .filter(|case| reading.selects(problem, case)),
+        )
+    };
+    let mut selections = Reading::candidates(pattern).into_iter().map(cases);
+    selections
+        .find(|cases| !cases.is_empty())
+        .unwrap_or_default()
+}
+
 /// Keeps the cases that any pattern selects. A pattern that selects none is a mistake.
 pub(super) fn apply(patterns: &[String], problem: &mut Problem) -> anyhow::Result<()> {
     let mut readings = Vec::new();

@@ -4,6 +4,7 @@ mod destination;
 mod doctor;
 mod expect;
 mod filter;
+mod generate;
 mod interrupt;
 mod marble;
 mod options;
@@ -11,7 +12,11 @@ mod rerun;
 mod screen;
 mod session;
 mod status;
+mod stress;
 mod test;
+mod tools;
+mod verify;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -35,6 +40,15 @@ enum Command {
     /// Write missing answers from the reference, and find stale ones
     #[command(after_help = format!("{}\n\n{}", expect::EXAMPLES, status::HELP))]
     Expect(expect::Args),
+    /// Find an input on which a program and the reference disagree, and shrink it
+    #[command(after_help = format!("{}\n\n{}", stress::EXAMPLES, status::HELP))]
+    Stress(stress::Args),
+    /// Add valid, distinct cases from the generator, with their answers
+    #[command(after_help = format!("{}\n\n{}", generate::EXAMPLES, status::HELP))]
+    Generate(generate::Args),
+    /// Check the problem itself: its inputs, its answers and its known solutions
+    #[command(after_help = format!("{}\n\n{}", verify::EXAMPLES, status::HELP))]
+    Verify(verify::Args),
     /// Show the languages found and the protections that hold here
     Doctor(doctor::Args),
     /// Solve, check or generate boards of the bundled marble puzzle
@@ -45,6 +59,9 @@ pub(crate) fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Test(args) => test::run(&args),
         Command::Expect(args) => expect::run(&args),
+        Command::Stress(args) => stress::run(&args),
+        Command::Generate(args) => generate::run(&args),
+        Command::Verify(args) => verify::run(&args),
         Command::Doctor(args) => doctor::run(&args),
         Command::Marble(args) => return args.run(),
     };

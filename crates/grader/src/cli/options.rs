@@ -1,7 +1,7 @@
 //! The flags that mean the same in every command.
 
 use std::ffi::OsString;
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -41,6 +41,17 @@ pub(super) struct ProblemOptions {
     /// Let letter case differ
     #[arg(long, help_heading = "Comparison")]
     pub ignore_case: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Problem")]
+pub(super) struct ToolOptions {
+    /// Prints an input; its seed replaces {seed}, or else comes as its last argument
+    #[arg(long, value_name = "PROGRAM")]
+    pub generator: Option<OsString>,
+    /// Reads an input, and exits 0 or 42 if it is valid
+    #[arg(long, value_name = "PROGRAM")]
+    pub validator: Option<OsString>,
 }
 
 fn modes() -> impl TypedValueParser<Value = Mode> {
@@ -113,4 +124,9 @@ impl SandboxChoice {
             Self::Off => Some(Level::Off),
         }
     }
+}
+
+pub(super) fn parse_count(text: &str) -> Result<NonZeroU32, &'static str> {
+    text.parse()
+        .map_err(|_| "give a whole number from 1 to 4294967295")
 }

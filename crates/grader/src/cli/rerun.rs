@@ -27,6 +27,39 @@ pub(super) fn command(case: &str) -> String {
     joined(&words)
 }
 
+/// The user's own command as `subcommand`, with `added`, and less the `switches` and the
+/// `dropped` flags with their values.
+pub(super) fn amended(
+    subcommand: &str,
+    dropped: &[&str],
+    switches: &[&str],
+    added: &[OsString],
+) -> String {
+    let mut given = std::env::args_os();
+    let mut words: Vec<OsString> = given.next().into_iter().collect();
+    words.extend(given.next().map(|_| subcommand.into()));
+    let mut end_of_flags = None;
+    while let Some(word) = given.next() {
+        let rest_after = |flag: &&str| {
+            let rest = word.as_bytes().strip_prefix(flag.as_bytes())?;
+            (rest.is_empty() || rest[0] == b'=' || !flag.starts_with("--")).then_some(rest)
+        };
+        match dropped.iter().find_map(rest_after) {
+            _ if word == "--" => {
+                end_of_flags = Some(word);
+                break;
+            }
+            _ if switches.iter().any(|switch| word == *switch) => {}
+            Some([]) => drop(given.next()),
+            Some(_) => {}
+            None => words.push(word),
+        }
+    }
+    words.extend_from_slice(added);
+    words.extend(end_of_flags.into_iter().chain(given));
+    joined(&words)
+}
+
 pub(super) fn joined(words: &[OsString]) -> String {
     let words: Vec<_> = words.iter().map(|word| quoted(word)).collect();
     words.join(" ")

@@ -102,6 +102,20 @@ impl Screen {
         }
     }
 
+    /// Like [`Self::waiting`], with a count of what has been done.
+    pub(super) fn tallying(&self, noun: &str) {
+        self.show(
+            &format!("{{spinner:.cyan}} {{pos}} {noun} {{elapsed:.dim}} {{wide_msg}}"),
+            0,
+        );
+        self.remark(String::new());
+    }
+
+    /// Changes the words beside the spinner.
+    pub(super) fn remark(&self, message: String) {
+        self.bar.set_message(message);
+    }
+
     pub(super) fn advance(&self) {
         self.bar.inc(1);
     }

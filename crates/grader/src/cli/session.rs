@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{anyhow, bail};
 use oj_sandbox::{Bytes, Level, Sandbox, WarmUp};
@@ -9,10 +10,13 @@ use oj_sandbox::{Bytes, Level, Sandbox, WarmUp};
 use super::options::{ProblemOptions, RunOptions};
 use super::screen::{self, Screen};
 use super::{filter, interrupt};
-use crate::judge::{self, Entrant, Judge, Limits, Verdict, containment};
+use crate::judge::{self, Entrant, Judge, Limits, Role, Verdict, containment};
 use crate::problem::{Mode, Problem, parse_size};
 use crate::program::{Cache, Languages, Program, ProgramError, Secrets, Spec, Workshop};
 use crate::report::terminal;
+
+/// The least CPU time that a generator or validator gets.
+const TOOL_TIME: Duration = Duration::from_secs(10);
 
 pub(super) struct Session<'a> {
     options: &'a ProblemOptions,
@@ -26,9 +30,30 @@ pub(super) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub(super) fn open(options: &'a ProblemOptions, run: &'a RunOptions) -> anyhow::Result<Self> {
+        Self::open_with(options, run, |path| Ok(Problem::load(path)?))
+    }
+
+    /// For commands that make inputs, and so need no cases.
+    pub(super) fn open_unfinished(
+        options: &'a ProblemOptions,
+        run: &'a RunOptions,
+    ) -> anyhow::Result<Self> {
+        if !options.filter.is_empty() {
+            bail!(
+                "--filter chooses among the cases, and this command makes its own inputs; leave it out (`stress --from CASE` starts from a case)"
+            );
+        }
+        Self::open_with(options, run, |path| Ok(Problem::load_unfinished(path)?))
+    }
+
+    fn open_with(
+        options: &'a ProblemOptions,
+        run: &'a RunOptions,
+        load: fn(Option<&Path>) -> anyhow::Result<Problem>,
+    ) -> anyhow::Result<Self> {
         interrupt::listen()?;
         let warm_up = Sandbox::warm_up();
-        let mut problem = Problem::load(options.problem.as_deref())?;
+        let mut problem = load(options.problem.as_deref())?;
         filter::apply(&options.filter, &mut problem)?;
         let rules = &mut problem.comparison;
         rules.ignore_case |= options.ignore_case;
@@ -64,13 +89,27 @@ impl<'a> Session<'a> {
 
     /// From the flag, or else from problem.toml.
     pub(super) fn reference(&self) -> Option<Result<Spec, ProgramError>> {
+        self.own_program(Role::Reference, self.options.reference.as_deref())
+    }
+
+    /// The program in a role: from its `flag`, or else from problem.toml.
+    pub(super) fn own_program(
+        &self,
+        role: Role,
+        flag: Option<&OsStr>,
+    ) -> Option<Result<Spec, ProgramError>> {
         let folder = &self.problem.folder;
-        let (text, base, origin) = match (&self.options.reference, &self.problem.reference) {
-            (Some(text), _) => (text.as_os_str(), Path::new("."), "--reference".into()),
+        let stated = match role {
+            Role::Reference => &self.problem.reference,
+            Role::Generator => &self.problem.generator,
+            Role::Validator => &self.problem.validator,
+        };
+        let (text, base, origin) = match (flag, stated) {
+            (Some(text), _) => (text, Path::new("."), format!("--{role}")),
             (None, Some(text)) => (
                 text.as_ref(),
                 &**folder,
-                format!("`reference` in {}", folder.join("problem.toml").display()),
+                format!("`{role}` in {}", folder.join("problem.toml").display()),
             ),
             (None, None) => return None,
         };
@@ -152,6 +191,29 @@ impl<'a> Session<'a> {
         );
         let limits = self.limits(&reference).max(own);
         Ok(Entrant::new(reference, limits, &self.problem, level)?)
+    }
+
+    /// Likewise for a generator or validator, which no solution's limits are meant for.
+    pub(super) fn enter_tool(&self, tool: Program, level: Level) -> Result<Entrant, ProgramError> {
+        let roomy = Limits {
+            time: TOOL_TIME,
+            ..Limits::new(Default::default(), None, Default::default())
+        };
+        let stated = Limits::new(
+            Default::default(),
+            tool.language.as_ref(),
+            self.problem.limits,
+        );
+        let limits = self.limits(&tool).max(stated).max(roomy);
+        Ok(Entrant::new(tool, limits, &self.problem, level)?)
+    }
+
+    /// Like [`Self::judge`], for work that the number of cases doesn't bound.
+    pub(super) fn judge_beyond_cases(&self, level: Level, memory: Bytes) -> Judge<'_> {
+        Judge {
+            jobs: self.run.jobs.unwrap_or_else(|| judge::default_jobs(memory)),
+            ..self.judge(level, memory)
+        }
     }
 
     fn workshop(&self, level: Level, secrets: Secrets) -> anyhow::Result<Workshop<'_>> {
@@ -246,6 +308,16 @@ pub(super) fn prepare_reference(
     spec: &Spec,
     screen: &Screen,
 ) -> Result<Program, ProgramError> {
+    prepare_own(workshop, Role::Reference, spec, screen)
+}
+
+/// Likewise for any of the problem's own programs.
+pub(super) fn prepare_own(
+    workshop: &Workshop,
+    role: Role,
+    spec: &Spec,
+    screen: &Screen,
+) -> Result<Program, ProgramError> {
     prepare(workshop, spec, screen).map_err(|error| match error {
         ProgramError::Compile(error) => {
             let name = spec
@@ -267,7 +339,7 @@ pub(super) fn prepare_reference(
                 screen.width(),
             ));
             ProgramError::Toolchain(format!(
-                "the reference {name} can't be used: {}; mend it, or pass another with --reference",
+                "the {role} {name} can't be used: {}; mend it, or pass another with --{role}",
                 error.summary
             ))
         }

@@ -8,9 +8,9 @@ use crate::program::ProgramError;
 pub(super) const HELP: &str = "\
 Exit codes:
   0    Everything asked for holds
-  1    The program failed a case or didn't compile, or `expect --check` found something
+  1    The program failed a case or didn't compile, or a check or a stress test found something
   2    The call, the problem or a file is wrong
-  3    Judge error: the reference, a toolchain or the sandbox failed
+  3    Judge error: one of the problem's programs, a toolchain or the sandbox failed
   130  Interrupted";
 
 /// Where several apply, the greatest counts.

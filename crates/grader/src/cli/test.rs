@@ -10,6 +10,7 @@ use super::destination::ReportOptions;
 use super::options::{ProblemOptions, RunOptions};
 use super::screen::{self, Screen};
 use super::session::{self, Session};
+use super::watch::{self, Failures};
 use super::{Status, interrupt, rerun};
 use crate::judge::{Entrant, Event, Report, Submission, Trial, Verdict};
 use crate::program::{ProgramError, Secrets, Spec};
@@ -20,6 +21,7 @@ Examples:
   grader test sol.cpp
   grader test ./a.out -p tests -t 1s -m 256MB
   grader test \"python3 sol.py\" --filter sample --fail-fast
+  grader test sol.cpp --watch
   grader test fast.rs --reference slow.py --live --json report.json";
 
 /// On a terminal, more cases than this get a line only if there is something to say.
@@ -41,6 +43,9 @@ pub(super) struct Args {
     /// Skip the cases after the first that fails
     #[arg(long)]
     fail_fast: bool,
+    /// Run again whenever the program or the cases change, last failures first
+    #[arg(long)]
+    watch: bool,
     /// List every case on a terminal too
     #[arg(short, long)]
     verbose: bool,
@@ -61,7 +66,23 @@ struct Programs<T> {
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     refuse_stray_words(args)?;
     let screen = Screen::new(args.reports.takes_stdout());
-    let session = Session::open(&args.problem, &args.run)?;
+    if args.watch {
+        let subject = watch::Subject {
+            program: &args.program,
+            language: args.language.as_deref(),
+            problem: &args.problem,
+            reports: &args.reports,
+        };
+        return watch::run(&subject, &screen, |failures| {
+            run_once(args, &screen, failures)
+        });
+    }
+    run_once(args, &screen, &mut Failures::default())
+}
+
+fn run_once(args: &Args, screen: &Screen, failures: &mut Failures) -> anyhow::Result<Status> {
+    let mut session = Session::open(&args.problem, &args.run)?;
+    let order = failures.bring_forward(&mut session.problem);
     let (specs, secrets) = read_programs(args, &session)?;
     let id = args.program.to_string_lossy();
     let mut report = Report {
@@ -72,15 +93,17 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         interrupted: false,
     };
 
-    let prepared = match prepare(&session, &specs, secrets, &screen, &mut report) {
+    let prepared = match prepare(&session, &specs, secrets, screen, &mut report) {
         Err(error) if Status::of(&error) == Status::Usage => return Err(error),
         other => other,
     };
     let destinations = args.reports.open()?;
-    let submission = match prepared {
-        Ok(ready) => judge(args, &session, &ready, &screen, &mut report),
+    let mut submission = match prepared {
+        Ok(ready) => judge(args, &session, &ready, screen, &mut report),
         Err(error) => unrun(&id, &session, error),
     };
+    order.restore(&mut submission);
+    failures.update(&submission);
     report.interrupted = interrupt::requested();
     screen.print(&terminal::summary(
         &report,

@@ -1,5 +1,8 @@
 //! The JSON report. Its fields are a contract: add to them, but never change or remove one.
 
+pub(crate) mod stress;
+pub(crate) mod verify;
+
 use std::io::{self, Write};
 use std::time::Duration;
 

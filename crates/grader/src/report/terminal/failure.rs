@@ -75,7 +75,7 @@ pub(crate) fn compiler_output(error: &CompileError, width: usize) -> String {
     text
 }
 
-fn section(title: &str, body: &str) -> String {
+pub(super) fn section(title: &str, body: &str) -> String {
     let body: String = body
         .lines()
         .map(|line| format!("{INDENT}{line}\n"))

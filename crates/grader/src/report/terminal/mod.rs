@@ -2,7 +2,10 @@
 //! Whatever came from a program or a file's name is made inert here.
 
 mod failure;
+mod matrix;
+pub(crate) mod stress;
 mod summary;
+pub(crate) mod verify;
 
 use anstream::adapter::strip_str;
 use anstyle::{AnsiColor, Style};

@@ -48,7 +48,7 @@ pub(crate) fn header(
 }
 
 /// Lines are broken only between facts.
-fn flowed(facts: &[String], width: usize) -> String {
+pub(super) fn flowed(facts: &[String], width: usize) -> String {
     let mut lines: Vec<String> = Vec::new();
     for fact in facts {
         match lines.last_mut() {

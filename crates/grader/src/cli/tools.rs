@@ -1,0 +1,149 @@
+//! The problem's own programs, from flags or problem.toml to entrants.
+
+use std::path::Path;
+
+use anyhow::anyhow;
+use oj_sandbox::Bytes;
+
+use super::destination::ReportOptions;
+use super::options::ToolOptions;
+use super::screen::{self, Screen};
+use super::session::{self, Session};
+use crate::judge::{Entrant, Role};
+use crate::program::{ProgramError, Secrets, Spec, Workshop};
+use crate::stress::Panel;
+
+/// Each is absent if the problem has none, or the command has no use for it.
+pub(super) struct Tools<T> {
+    pub reference: Option<T>,
+    pub generator: Option<T>,
+    pub validator: Option<T>,
+}
+
+impl<T> Tools<T> {
+    fn iter(&self) -> impl Iterator<Item = &T> {
+        [&self.reference, &self.generator, &self.validator]
+            .into_iter()
+            .flatten()
+    }
+}
+
+impl Tools<Spec> {
+    /// It is an error if one of the roles that are `needed` has no program.
+    pub(super) fn read(
+        session: &Session,
+        flags: &ToolOptions,
+        needed: &[Role],
+    ) -> anyhow::Result<Self> {
+        let read = |role, found: Option<Result<Spec, ProgramError>>| match found {
+            None if needed.contains(&role) => Err(anyhow!(
+                "this needs a {role}, and there is none; pass --{role} PROGRAM or set `{role}` in problem.toml"
+            )),
+            // One that won't be run needn't be there.
+            Some(Err(_))
+                if role == Role::Generator
+                    && !needed.contains(&role)
+                    && flags.generator.is_none() =>
+            {
+                Ok(None)
+            }
+            found => Ok(found.transpose()?),
+        };
+        let own = |role, flag| read(role, session.own_program(role, flag));
+        Ok(Self {
+            reference: read(Role::Reference, session.reference())?,
+            generator: own(Role::Generator, flags.generator.as_deref())?,
+            validator: own(Role::Validator, flags.validator.as_deref())?,
+        })
+    }
+
+    /// What `candidates` must not see. Also refuses a report that would replace any of it.
+    pub(super) fn secrets(
+        &self,
+        session: &Session,
+        candidates: &[Spec],
+        reports: &ReportOptions,
+    ) -> anyhow::Result<Secrets> {
+        let mut secrets = Secrets::new(Some(&session.problem));
+        let own: Vec<_> = candidates.iter().flat_map(Spec::named_paths).collect();
+        let stated = session.stated_programs();
+        let others: Vec<_> = self
+            .iter()
+            .chain(&stated)
+            .flat_map(Spec::named_paths)
+            .collect();
+        reports.check(|path| {
+            secrets.covers(path)
+                || own.iter().chain(&others).any(|named| named == path)
+                || session.languages.is_source(path)
+        })?;
+        // A tool may be run from the very folder that a candidate is in.
+        let is_shared = |path: &Path| {
+            let folders = candidates.iter().map(Spec::own_folder);
+            folders
+                .chain(own.iter().map(AsRef::as_ref))
+                .any(|own| own.starts_with(path))
+        };
+        others
+            .into_iter()
+            .filter(|path| !is_shared(path))
+            .for_each(|path| secrets.hide_program(path));
+        reports
+            .existing()
+            .into_iter()
+            .for_each(|path| secrets.hide(path));
+        Ok(secrets)
+    }
+
+    pub(super) fn prepare(
+        &self,
+        session: &Session,
+        workshop: &Workshop,
+        screen: &Screen,
+    ) -> Result<Tools<Entrant>, ProgramError> {
+        let enter = |role, spec: &Option<Spec>| {
+            let entrant = spec.as_ref().map(|spec| {
+                let program = session::prepare_own(workshop, role, spec, screen)?;
+                match role {
+                    Role::Reference => session.enter_beside_a_candidate(program, workshop.level),
+                    Role::Generator | Role::Validator => {
+                        session.enter_tool(program, workshop.level)
+                    }
+                }
+            });
+            entrant.transpose()
+        };
+        Ok(Tools {
+            reference: enter(Role::Reference, &self.reference)?,
+            generator: enter(Role::Generator, &self.generator)?,
+            validator: enter(Role::Validator, &self.validator)?,
+        })
+    }
+}
+
+impl Tools<Entrant> {
+    pub(super) fn panel(&self) -> Panel<'_> {
+        Panel {
+            reference: self.reference.as_ref().expect("the reference was needed"),
+            validator: self.validator.as_ref(),
+        }
+    }
+
+    /// Shows what there is to know of these programs and `others`. Gives the most memory that one may use.
+    pub(super) fn announce<'a>(&'a self, others: impl IntoIterator<Item = &'a Entrant>) -> Bytes {
+        let all: Vec<_> = self.iter().chain(others).collect();
+        let largest = all
+            .iter()
+            .map(|entrant| entrant.limits)
+            .max_by_key(|limits| limits.memory);
+        let notices = all
+            .iter()
+            .flat_map(|entrant| entrant.program.notices.clone());
+        let mut notices: Vec<_> = notices
+            .chain(largest.and_then(|limits| limits.stack_notice()))
+            .collect();
+        notices.dedup();
+        notices.iter().for_each(|notice| screen::notice(notice));
+        largest.map_or(Bytes(0), |limits| limits.memory)
+    }
+}

@@ -1,0 +1,79 @@
+//! `grader test --watch`: run again when something changes.
+//!
+//! Files are polled. That works on network and container mounts, which send no events, and a file
+//! that is saved during a run can't be missed.
+
+mod failures;
+mod snapshot;
+
+use std::ffi::OsStr;
+use std::thread;
+use std::time::{Duration, Instant};
+
+pub(super) use failures::Failures;
+
+use super::destination::ReportOptions;
+use super::options::ProblemOptions;
+use super::screen::{self, Screen};
+use super::{Status, interrupt};
+use crate::report::terminal::{DIM, inert};
+use snapshot::Snapshot;
+
+const PAUSE: Duration = Duration::from_millis(150);
+/// A pause is at least this many times as long as a look, so that a large problem costs little.
+const IDLE_SHARE: u32 = 10;
+
+/// What is being judged.
+pub(super) struct Subject<'a> {
+    pub program: &'a OsStr,
+    pub language: Option<&'a str>,
+    pub problem: &'a ProblemOptions,
+    pub reports: &'a ReportOptions,
+}
+
+/// Repeats `round` until Ctrl-C. Only the first round's error ends it, since that is in the call.
+pub(super) fn run(
+    subject: &Subject,
+    screen: &Screen,
+    mut round: impl FnMut(&mut Failures) -> anyhow::Result<Status>,
+) -> anyhow::Result<Status> {
+    interrupt::listen()?;
+    let mut failures = Failures::default();
+    let mut seen = Snapshot::take(subject, None);
+    round(&mut failures)?;
+    while !interrupt::requested() {
+        screen.line(&format!("\n{DIM}watching for changes; Ctrl-C stops{DIM:#}"));
+        let Some(changed) = next_change(subject, &seen) else {
+            break;
+        };
+        screen.line(&format!(
+            "\n{DIM}━━ {}{DIM:#}\n",
+            inert(&changed.change_from(&seen))
+        ));
+        seen = changed;
+        if let Err(error) = round(&mut failures) {
+            screen::error(&error.to_string());
+        }
+    }
+    Ok(Status::Interrupted)
+}
+
+/// Waits until the files differ from `seen` and have come to rest, or else until Ctrl-C.
+fn next_change(subject: &Subject, seen: &Snapshot) -> Option<Snapshot> {
+    let mut last = None;
+    loop {
+        let started = Instant::now();
+        let now = Snapshot::take(subject, Some(seen));
+        if now != *seen && last.as_ref() == Some(&now) {
+            return Some(now);
+        }
+        last = Some(now);
+        let wake = Instant::now() + PAUSE.max(started.elapsed() * IDLE_SHARE);
+        while Instant::now() < wake {
+            if interrupt::requested() {
+                return None;
+            }
+            thread::sleep(PAUSE / 5);
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! The state of every file that a verdict depends on.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::Subject;
+use crate::problem::Problem;
+use crate::program::{Languages, Spec};
+
+/// A program may lie in a folder as large as a home.
+const MOST_ENTRIES: usize = 5000;
+const TOOL_FOLDERS: [&str; 3] = ["__pycache__", "node_modules", "submissions"];
+
+#[derive(Default, PartialEq)]
+pub(super) struct Snapshot {
+    files: BTreeMap<PathBuf, Stamp>,
+    /// Why the problem or the program can't be found.
+    errors: Vec<String>,
+    /// The problem's archive and folder. Unpacking it for each look would be too slow.
+    zip: Option<(PathBuf, PathBuf)>,
+}
+
+#[derive(PartialEq)]
+struct Stamp {
+    inode: u64,
+    size: u64,
+    /// Unlike the time of modification, this can't be put back.
+    changed: (i64, i64),
+}
+
+impl Snapshot {
+    pub(super) fn take(subject: &Subject, earlier: Option<&Self>) -> Self {
+        let mut snapshot = Self::default();
+        let mut languages = Languages::built_in();
+        let here = PathBuf::from(".");
+        let mut programs = vec![(subject.program.to_owned(), here.clone(), subject.language)];
+        programs.extend(
+            subject
+                .problem
+                .reference
+                .clone()
+                .map(|text| (text, here, None)),
+        );
+
+        snapshot.zip = earlier.and_then(|earlier| earlier.zip.clone());
+        if snapshot.zip.is_none() {
+            match Problem::load(subject.problem.problem.as_deref()) {
+                Ok(problem) => {
+                    snapshot.add_cases(&problem);
+                    if problem.zipped.is_none() {
+                        programs.extend(
+                            problem
+                                .reference
+                                .clone()
+                                .map(|text| (text.into(), problem.folder.clone(), None)),
+                        );
+                    }
+                    languages = languages
+                        .customise(&problem.languages, &problem.folder)
+                        .unwrap_or_else(|_| Languages::built_in());
+                }
+                Err(error) => snapshot.errors.push(error.to_string()),
+            }
+        }
+        if let Some((zip, folder)) = snapshot.zip.clone() {
+            snapshot.add([zip, folder.join("problem.toml")]);
+        }
+        for (text, base, language) in programs {
+            match Spec::parse(&text, &base, language, &languages) {
+                Ok(spec) => snapshot.add_program(&spec, &languages),
+                Err(error) => snapshot.errors.push(error.to_string()),
+            }
+        }
+        // Our own output may go to a file among the program's.
+        let (stdout, stderr) = (io::stdout(), io::stderr());
+        let streams = [stdout.as_fd(), stderr.as_fd()]
+            .map(|stream| rustix::fs::fstat(stream).ok().map(|file| file.st_ino));
+        let reports = subject.reports.existing();
+        snapshot
+            .files
+            .retain(|path, stamp| !reports.contains(path) && !streams.contains(&Some(stamp.inode)));
+        snapshot
+    }
+
+    fn add_cases(&mut self, problem: &Problem) {
+        if let Some(zip) = &problem.zipped {
+            self.zip = Some((zip.clone(), zip.parent().unwrap_or(zip).to_owned()));
+            return;
+        }
+        let files = problem
+            .cases
+            .iter()
+            .flat_map(|case| [problem.input_path(case), problem.new_answer_path(case)]);
+        self.add(files.chain([problem.folder.join("problem.toml")]));
+    }
+
+    /// All that it names, and the code beside it, which it may include or import.
+    fn add_program(&mut self, spec: &Spec, languages: &Languages) {
+        for path in spec.named_paths() {
+            self.add(files_under(&path));
+        }
+        let is_code = |path: &PathBuf| languages.is_code(path);
+        self.add(files_under(spec.own_folder()).into_iter().filter(is_code));
+    }
+
+    fn add(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        self.files.extend(paths.into_iter().filter_map(|path| {
+            let file = path.metadata().ok()?;
+            let stamp = Stamp {
+                inode: file.ino(),
+                size: file.len(),
+                changed: (file.ctime(), file.ctime_nsec()),
+            };
+            Some((path, stamp))
+        }));
+    }
+
+    /// In a few words.
+    pub(super) fn change_from(&self, earlier: &Self) -> String {
+        let differs = |path: &&PathBuf| self.files.get(*path) != earlier.files.get(*path);
+        let changed = self.files.keys().chain(earlier.files.keys()).find(differs);
+        let current = std::env::current_dir().unwrap_or_default();
+        // Without a problem or a program, all of its files seem to have gone.
+        match changed.filter(|_| self.errors == earlier.errors) {
+            Some(path) => format!(
+                "{} changed",
+                path.strip_prefix(current).unwrap_or(path).display()
+            ),
+            None => "files changed".into(),
+        }
+    }
+}
+
+/// Those nearest the top, if there are very many. Leaves out what editors and builds write.
+fn files_under(top: &Path) -> Vec<PathBuf> {
+    let is_wanted = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_made = name.starts_with(['.', '#'])
+            || name.ends_with('~')
+            || TOOL_FOLDERS.contains(&&*name)
+            || (entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists());
+        entry.depth() == 0 || !is_made
+    };
+    let files_first = |entry: &DirEntry| (entry.file_type().is_dir(), entry.file_name().to_owned());
+    let entries = WalkDir::new(top)
+        .sort_by_key(files_first)
+        .into_iter()
+        .filter_entry(is_wanted);
+    let entries = entries.flatten().take(MOST_ENTRIES);
+    entries
+        .filter(|entry| !entry.file_type().is_dir())
+        .map(DirEntry::into_path)
+        .collect()
+}

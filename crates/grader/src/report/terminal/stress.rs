@@ -1,0 +1,100 @@
+//! A stress test's finding, or what kept it from making one.
+
+use super::failure::section;
+use super::summary::flowed;
+use super::{BOLD, DIM, counted, details, explanation, inert, style_of};
+use crate::judge::{Judge, Limits, Verdict, show_limit};
+use crate::report::{diff, visible};
+use crate::stress::{Breakdown, Finding};
+
+/// Enough for any input that is small enough to study.
+const INPUT_LINES: usize = 40;
+const OUTPUT_LINES: usize = 10;
+/// The indentation of a section's lines.
+const MARGIN: usize = 4;
+
+/// `scope` says which inputs will be tried.
+pub(crate) fn header(judge: &Judge, id: &str, scope: &str, limits: Limits, width: usize) -> String {
+    let facts = [
+        format!("{} CPU", show_limit(limits.time)),
+        limits.memory.to_string(),
+        format!("compare {}", judge.problem.comparison.mode),
+        format!("sandbox {}", judge.level),
+        counted(judge.jobs.get(), "job"),
+    ];
+    let (id, name, scope) = (inert(id), inert(&judge.problem.name), inert(scope));
+    format!(
+        "{BOLD}{id}{BOLD:#} on {BOLD}{name}{BOLD:#}, {scope}\n{DIM}{}{DIM:#}\n",
+        flowed(&facts, width)
+    )
+}
+
+/// The input and both outputs.
+pub(crate) fn finding(finding: &Finding, title: &str, width: usize) -> String {
+    let inner = width.saturating_sub(MARGIN);
+    let mut body = stream("input", &finding.input, INPUT_LINES, inner);
+    body += &stream("expected", &finding.expected, OUTPUT_LINES, inner);
+    body += &stream("got", &finding.actual, OUTPUT_LINES, inner);
+    if let Some(evidence) = &finding.evidence {
+        // Two short words are their own diff.
+        let is_plain = |output: &[u8]| {
+            let word = output.strip_suffix(b"\n").unwrap_or_default();
+            (1..=12).contains(&word.len()) && word.iter().all(u8::is_ascii_graphic)
+        };
+        if let Some(mismatch) = &evidence.mismatch
+            && !(is_plain(&finding.expected) && is_plain(&finding.actual))
+        {
+            body += &section("difference", &diff::render(mismatch, inner));
+        }
+        body += &stderr(&evidence.stderr, inner);
+    }
+    body += &explanation(None, &finding.hints, width);
+    let label = (style_of(finding.verdict), finding.verdict.code());
+    details(label, title, Some(&finding.message), &body, width)
+}
+
+pub(crate) fn breakdown(breakdown: &Breakdown, title: &str, width: usize) -> String {
+    let inner = width.saturating_sub(MARGIN);
+    let input = breakdown
+        .input
+        .iter()
+        .map(|input| stream("input", input, INPUT_LINES, inner));
+    let mut body: String = input.collect();
+    body += &stderr(&breakdown.stderr, inner);
+    body += &explanation(None, breakdown.remedy.map(String::from).as_slice(), width);
+    let label = (style_of(Verdict::JudgeError), Verdict::JudgeError.code());
+    details(label, title, Some(&breakdown.message), &body, width)
+}
+
+/// The last word, and labelled rows under it.
+pub(crate) fn closing(verdict: Verdict, sentence: &str, rows: &[(&str, String)]) -> String {
+    let style = style_of(verdict);
+    let mut text = format!(
+        "{style}{verdict:<4}{style:#} {BOLD}{}{BOLD:#}\n",
+        inert(sentence)
+    );
+    for (label, row) in rows {
+        text += &format!("     {DIM}{label:<8}{DIM:#} {}\n", inert(row));
+    }
+    text
+}
+
+fn stream(title: &str, bytes: &[u8], lines: usize, width: usize) -> String {
+    match bytes {
+        [] => section(title, &format!("{DIM}(empty){DIM:#}")),
+        _ => section(
+            title,
+            &visible::head(bytes, bytes.len() as u64, lines, width),
+        ),
+    }
+}
+
+fn stderr(said: &oj_sandbox::Captured, width: usize) -> String {
+    match said.total() {
+        0 => String::new(),
+        total => section(
+            "stderr",
+            &visible::tail(said.tail(), total, OUTPUT_LINES, width),
+        ),
+    }
+}
