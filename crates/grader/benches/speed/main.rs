@@ -8,17 +8,19 @@ mod bench;
 mod large;
 mod overhead;
 mod scale;
+mod stress;
 
 use bench::Bench;
 
 type Section = (&'static str, fn(&Bench));
 
-const SECTIONS: [Section; 7] = [
+const SECTIONS: [Section; 8] = [
     ("tiny", overhead::tiny_cases),
     ("one", overhead::one_case),
     ("large", large::outputs),
     ("many", scale::many_cases),
     ("cores", scale::two_cores),
+    ("stress", stress::throughput),
     ("steady", accuracy::steady_verdicts),
     ("memory", accuracy::reported_memory),
 ];
