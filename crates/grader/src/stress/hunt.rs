@@ -7,12 +7,12 @@ use std::time::Instant;
 
 use super::crew::Crew;
 use super::finding::{Breakdown, Finding, Manner, Outcome, Setback};
-use super::shrink::{self, Proposals, is_smaller};
+use super::shrink::{self, Finish, Proposals, is_smaller};
 use super::{Event, Panelists, Search, Stress};
 use crate::judge::{Entrant, Runner, Seed};
 
 /// Shrinking ends after this many further failures in a row have led to nothing smaller.
-const FRUITLESS_RESTARTS: usize = 5;
+const FRUITLESS_RESTARTS: usize = 6;
 /// How many seeds after the first failure are tried, unless a number of runs was given.
 const FURTHER_SEEDS: usize = 2000;
 
@@ -147,10 +147,17 @@ impl<'a> Hunt<'a> {
     /// Shrinks a failure as far as it goes. Says whether that gave the smallest so far.
     fn shrink(&mut self, failure: Finding) -> bool {
         let (seed, original_size, manner) = (failure.seed, failure.original_size, failure.manner());
-        let input = failure.input.clone();
+        let mut input = failure.input.clone();
         let mut is_smallest = self.offer(failure);
-        if self.stress.panel.validator.is_some() {
-            let is_done = shrink::shrink(input, |proposals| {
+        if self.stress.panel.validator.is_none() {
+            return is_smallest;
+        }
+        for finish in [Finish::Rough, Finish::Fine] {
+            // The time is better spent on another start than on polishing one that has lost.
+            if finish == Finish::Fine && !is_smallest {
+                break;
+            }
+            let shrunk = shrink::shrink(input, finish, |proposals| {
                 let step = self.first_that_fails(proposals, &manner);
                 let step = step.map(|(position, failure)| {
                     let input = failure.input.clone();
@@ -163,7 +170,11 @@ impl<'a> Hunt<'a> {
                 });
                 (!is_over(self.stress, self.deadline)).then_some(step)
             });
-            self.outcome.timed_out |= !is_done && has_passed(self.deadline);
+            let Some(shrunk) = shrunk else {
+                self.outcome.timed_out |= has_passed(self.deadline);
+                break;
+            };
+            input = shrunk;
         }
         is_smallest
     }

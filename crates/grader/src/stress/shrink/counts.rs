@@ -120,6 +120,7 @@ fn guesses(
 fn selections(text: &Text, header: Header, fit: impl Fn(&Line) -> bool) -> Vec<Vec<usize>> {
     /// Beyond the input's own first lines, what a header counts starts close under it.
     const REACH: usize = 8;
+    const FEW: usize = 4;
     let mut below = header.line + 1..header.end;
     let reach = if header.line < REACH {
         usize::MAX
@@ -135,7 +136,9 @@ fn selections(text: &Text, header: Header, fit: impl Fn(&Line) -> bool) -> Vec<V
         .take(reach.max(run.len()))
         .filter(fits)
         .collect();
-    let mut selections = vec![all, run, vec![first]];
+    // Among a few lines, the others may have the length by chance.
+    let alone = (run.len() <= FEW).then(|| vec![first]);
+    let mut selections: Vec<_> = [all, run].into_iter().chain(alone).collect();
     selections.dedup();
     selections
 }

@@ -23,17 +23,24 @@ type Pass = for<'a> fn(&'a Text<'a>, &'a Outline) -> Edits<'a>;
 /// Inputs to try in order. `None` holds the place of an edit that turned out to be no gain.
 pub(super) type Proposals<'a> = Box<dyn Iterator<Item = Option<Vec<u8>>> + Send + 'a>;
 
-const PASSES: [Pass; 9] = [
+const ROUGH: [Pass; 8] = [
     removal::tests,
     counts::items,
     graphs::vertices,
     removal::lines,
     removal::tokens,
+    removal::letters,
     numbers::together,
     numbers::one_by_one,
-    letters::simplify,
-    removal::letters,
 ];
+const FINE: [Pass; 2] = [letters::simplify, removal::letters_of_rows];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Finish {
+    Rough,
+    /// Also the passes that take many tries and seldom make an input shorter.
+    Fine,
+}
 
 /// How many refusals in a row end a pass at first. It grows when every pass is stuck, so that a
 /// wrong guess about a large input can't use up the time before a right one is tried.
@@ -51,18 +58,24 @@ pub(super) fn is_smaller(a: &[u8], b: &[u8]) -> bool {
     (ink(a), a.len(), a) < (ink(b), b.len(), b)
 }
 
-/// Shrinks until no proposal is taken, and says whether it got that far.
+/// Shrinks until no proposal is taken, and gives the result unless it was stopped.
 ///
 /// `choose` gives the first proposal that it takes with its position, or else `Some(None)`. It
 /// gives `None` to stop.
 pub(super) fn shrink(
     mut input: Vec<u8>,
+    finish: Finish,
     mut choose: impl FnMut(Proposals) -> Option<Option<(usize, Vec<u8>)>>,
-) -> bool {
+) -> Option<Vec<u8>> {
+    let fine = if finish == Finish::Fine {
+        &FINE[..]
+    } else {
+        &[]
+    };
     let mut patience = FIRST_PATIENCE;
     loop {
         let (mut has_shrunk, mut has_more) = (false, false);
-        for pass in PASSES {
+        for pass in ROUGH.iter().chain(fine) {
             // After a success, the edits before it would mostly be refused again.
             let mut resume = 0;
             loop {
@@ -70,10 +83,7 @@ pub(super) fn shrink(
                 let outline = Outline::of(&text);
                 let mut edits = pass(&text, &outline).skip(resume);
                 let proposals = edits.by_ref().take(patience).map(|edit| text.smaller(edit));
-                let Some(choice) = choose(Box::new(proposals)) else {
-                    return false;
-                };
-                let Some((position, smaller)) = choice else {
+                let Some((position, smaller)) = choose(Box::new(proposals))? else {
                     has_more |= edits.next().is_some();
                     break;
                 };
@@ -84,7 +94,7 @@ pub(super) fn shrink(
         match (has_shrunk, has_more) {
             (true, _) => {}
             (false, true) => patience = patience.saturating_mul(4),
-            (false, false) => return true,
+            (false, false) => return Some(input),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Edits;
 use super::outline::Outline;
-use super::text::{Line, Text};
+use super::text::{Line, Text, Token};
 use super::windows::windows;
 
 /// How many headers a test of no regular shape may hold.
@@ -57,48 +57,61 @@ pub(super) fn lines<'a>(text: &'a Text<'a>, _: &'a Outline) -> Edits<'a> {
 }
 
 pub(super) fn tokens<'a>(text: &'a Text<'a>, _: &'a Outline) -> Edits<'a> {
-    let width = |line: &Line| Some(line.tokens.len()).filter(|&width| width > 1);
-    Box::new(windows(columns(text, width)).map(|(lines, gone)| {
-        lines
-            .iter()
-            .map(|line| line.without_tokens(gone.clone()))
-            .collect()
-    }))
+    // Whole columns first, and then each line alone.
+    let tables = text
+        .lines
+        .chunk_by(|a, b| a.tokens.len() == b.tokens.len())
+        .filter(|run| run.len() > 1);
+    let lists = tables
+        .chain(text.lines.chunks(1))
+        .map(|lines| (lines, lines[0].tokens.len()));
+    Box::new(
+        windows(lists.filter(|&(_, width)| width > 1)).map(|(lines, gone)| {
+            lines
+                .iter()
+                .map(|line| line.without_tokens(gone.clone()))
+                .collect()
+        }),
+    )
 }
 
+/// Columns of grids, and parts of the words outside them.
 pub(super) fn letters<'a>(text: &'a Text<'a>, _: &'a Outline) -> Edits<'a> {
+    let lists = word_runs(text).flat_map(|run| match run {
+        [line] => line.tokens.iter().map(|word| vec![word]).collect(),
+        grid => vec![grid.iter().map(|row| &row.tokens[0]).collect()],
+    });
+    without_letters(text, lists)
+}
+
+/// Words that looked like the rows of a grid may have had one length by chance.
+pub(super) fn letters_of_rows<'a>(text: &'a Text<'a>, _: &'a Outline) -> Edits<'a> {
+    let rows = word_runs(text).filter(|run| run.len() > 1).flatten();
+    without_letters(text, rows.map(|row| vec![&row.tokens[0]]))
+}
+
+/// Runs of lines that are each one word of the same length. Any other line is a run by itself.
+fn word_runs<'a>(text: &'a Text<'a>) -> impl Iterator<Item = &'a [Line]> {
     let width = |line: &Line| match &line.tokens[..] {
         [word] => Some(text.letters(word).count()),
         _ => None,
     };
-    let grids = columns(text, width)
-        .into_iter()
-        .filter(|(lines, _)| lines.len() > 1);
-    let grids =
-        grids.map(|(lines, width)| (lines.iter().map(|line| &line.tokens[0]).collect(), width));
-    let words = text
-        .tokens()
-        .map(|word| (vec![word], text.letters(word).count()));
-    let lists = grids.chain(words).filter(|&(_, width)| width > 1);
+    text.lines
+        .chunk_by(move |a, b| width(a).is_some() && width(a) == width(b))
+}
+
+fn without_letters<'a>(
+    text: &'a Text<'a>,
+    lists: impl Iterator<Item = Vec<&'a Token>>,
+) -> Edits<'a> {
+    let lists = lists.filter_map(|words| {
+        let width = text.letters(words[0]).count();
+        (width > 1).then_some((words, width))
+    });
     Box::new(windows(lists.collect::<Vec<_>>()).map(|(words, gone)| {
         words
             .iter()
             .map(|word| text.without_letters(word, gone.clone()))
             .collect()
     }))
-}
-
-/// Each run of lines of one `width`, and then each line alone.
-fn columns<'a>(
-    text: &'a Text<'a>,
-    width: impl Fn(&Line) -> Option<usize>,
-) -> Vec<(&'a [Line], usize)> {
-    let runs = text
-        .lines
-        .chunk_by(|a, b| width(a) == width(b))
-        .filter(|run| run.len() > 1);
-    let lists = runs.chain(text.lines.chunks(1));
-    lists
-        .filter_map(|lines| Some((lines, width(&lines[0])?)))
-        .collect()
 }

@@ -2,11 +2,11 @@
 
 use proptest::prelude::*;
 
-use super::{is_smaller, shrink};
+use super::{Finish, is_smaller, shrink};
 
 fn shrunk_bytes(input: &[u8], fails: impl Fn(&[u8]) -> bool) -> Vec<u8> {
     let mut best = input.to_vec();
-    let is_done = shrink(input.to_vec(), |proposals| {
+    let result = shrink(input.to_vec(), Finish::Fine, |proposals| {
         let mut proposals = proposals
             .enumerate()
             .filter_map(|(at, input)| Some((at, input?)));
@@ -19,7 +19,7 @@ fn shrunk_bytes(input: &[u8], fails: impl Fn(&[u8]) -> bool) -> Vec<u8> {
                 }),
         )
     });
-    assert!(is_done);
+    assert_eq!(result.as_ref(), Some(&best));
     best
 }
 

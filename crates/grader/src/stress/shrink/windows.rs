@@ -29,7 +29,7 @@ pub(super) fn windows<'a, T: Send + Sync + 'a>(
 fn split(length: usize, parts: usize) -> impl Iterator<Item = Range<usize>> {
     let size = length.div_ceil(parts).max(1);
     // Among few items, a pair that must go together may start anywhere.
-    let step = if size <= 3 && length <= 16 { 1 } else { size };
+    let step = if size == 2 && length <= 16 { 1 } else { size };
     let ends = (1..=length)
         .rev()
         .step_by(step)
