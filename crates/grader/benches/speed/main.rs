@@ -9,6 +9,7 @@ mod class;
 mod large;
 mod overhead;
 mod scale;
+mod stress;
 
 use bench::Bench;
 
@@ -21,6 +22,7 @@ const SECTIONS: &[Section] = &[
     ("many", scale::many_cases),
     ("cores", scale::two_cores),
     ("class", class::grading),
+    ("stress", stress::throughput),
     ("steady", accuracy::steady_verdicts),
     ("memory", accuracy::reported_memory),
 ];

@@ -4,10 +4,12 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::Duration;
 
-use crate::judge::{Fault, Judge};
-use crate::problem::{Case, Comparison, NamedFiles};
+use crate::judge::{Fault, Judge, Limits};
+use crate::problem::{Case, Comparison, NamedFiles, Problem};
+use crate::program::{Spec, paths_named_by};
 
 /// Files that a language's commands name count up to this size in all.
 const MOST_HASHED: u64 = 64 << 20;
@@ -33,9 +35,8 @@ impl Key {
     }
 }
 
-/// By content, as programs get it, so a case that is renamed or saved with CRLF keeps its results.
-pub(super) fn of_case(judge: &Judge, case: &Case) -> Result<String, Fault> {
-    let problem = judge.problem;
+/// How a run's output is taken and compared.
+fn of_rules(problem: &Problem) -> Key {
     let Comparison {
         mode,
         float_tolerance,
@@ -48,6 +49,45 @@ pub(super) fn of_case(judge: &Judge, case: &Case) -> Result<String, Fault> {
         .add([ignore_case.into()]);
     key.add_optional(input.as_ref())
         .add_optional(output.as_ref());
+    key
+}
+
+/// The problem's own programs, each by its arguments and the files that it names.
+pub(crate) fn of_tools<'a>(tools: impl Iterator<Item = &'a Spec>) -> String {
+    let mut key = Key::default();
+    for tool in tools {
+        key.add(tool.args().join(" ".as_ref()).as_encoded_bytes());
+        add_files(&mut key, tool.named_paths());
+    }
+    key.finish()
+}
+
+/// A search for a counterexample.
+pub(super) fn of_search(
+    program: &str,
+    tools: &str,
+    judge: &Judge,
+    limits: Limits,
+    budget: Duration,
+) -> String {
+    let mut key = of_rules(judge.problem);
+    key.add(program)
+        .add(tools)
+        .add_optional(limits.output.map(|limit| limit.0));
+    for number in [
+        limits.time.as_micros(),
+        limits.memory.0.into(),
+        budget.as_micros(),
+    ] {
+        key.add(number.to_string());
+    }
+    key.finish()
+}
+
+/// By content, as programs get it, so a case that is renamed or saved with CRLF keeps its results.
+pub(super) fn of_case(judge: &Judge, case: &Case) -> Result<String, Fault> {
+    let problem = judge.problem;
+    let mut key = of_rules(problem);
     for path in [problem.input_path(case), problem.new_answer_path(case)] {
         let mut content = blake3::Hasher::new();
         io::copy(&mut judge.open(&path)?, &mut content)
@@ -80,7 +120,11 @@ impl ProgramKeys {
             let mut key = Key::default();
             for (role, command) in [("build", &settings.build), ("run", &settings.run)] {
                 if let Some(command) = command {
-                    add_named_files(key.add(role).add(command), command, &judge.problem.folder);
+                    // Such as a driver that every submission is compiled with.
+                    add_files(
+                        key.add(role).add(command),
+                        paths_named_by(command, &judge.problem.folder),
+                    );
                 }
             }
             for (variable, value) in settings.env.iter().flatten() {
@@ -118,10 +162,9 @@ impl ProgramKeys {
     }
 }
 
-/// Such as a driver that every submission is compiled with.
-fn add_named_files(key: &mut Key, command: &str, folder: &Path) {
+fn add_files(key: &mut Key, roots: Vec<PathBuf>) {
     let mut budget = MOST_HASHED;
-    for root in crate::program::paths_named_by(command, folder) {
+    for root in roots {
         for entry in walkdir::WalkDir::new(&root)
             .sort_by_file_name()
             .into_iter()

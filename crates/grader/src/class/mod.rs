@@ -14,6 +14,7 @@ pub(crate) mod tests;
 
 // Grading it.
 mod answers;
+mod counterexamples;
 mod folder;
 mod grading;
 mod keys;
@@ -23,20 +24,19 @@ mod row;
 mod stage;
 mod store;
 
-pub(crate) use {
-    answers::make_missing,
-    folder::OutputFolder,
-    grading::{Graded, Grading},
-    stage::Stage,
-    store::{Marks, Store},
-};
-
+pub(crate) use answers::make_missing;
+pub(crate) use counterexamples::{Counterexample, Hunter};
 pub(crate) use download::{Download, HandIn};
+pub(crate) use folder::OutputFolder;
+pub(crate) use grading::{Graded, Grading};
 pub(crate) use identity::Identity;
+pub(crate) use keys::of_tools as tools_key;
 pub(crate) use matching::{Pairing, pair};
 pub(crate) use overrides::Overrides;
 pub(crate) use people::{Columns, Person, count_headings};
 pub(crate) use roster::Roster;
 pub(crate) use row::{Class, Detail, Row};
+pub(crate) use stage::Stage;
+pub(crate) use store::{Marks, Store};
 pub(crate) use student::{Adjustment, Change, Student};
 pub(crate) use table::{Record, Table, TableError, number};

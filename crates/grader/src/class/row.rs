@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use oj_sandbox::Level;
 
-use super::{Adjustment, Marks, Student};
+use super::{Adjustment, Counterexample, Marks, Student};
 use crate::judge::{Submission, Verdict};
 use crate::problem::Problem;
 
@@ -35,6 +35,8 @@ pub(crate) struct Row {
     pub fingerprint: Option<blake3::Hash>,
     /// What the student and the teacher should know of the hand-in, such as a file that was ignored.
     pub notes: Vec<String>,
+    /// A generated input on which their program fails.
+    pub counterexample: Option<Counterexample>,
 }
 
 /// What a failed run showed, as inert plain text. Equal texts are shared.
@@ -64,6 +66,7 @@ impl Row {
             sources: None,
             fingerprint: None,
             notes: Vec::new(),
+            counterexample: None,
         }
     }
 

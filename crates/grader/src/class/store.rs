@@ -12,10 +12,12 @@ use std::time::Duration;
 use oj_sandbox::Bytes;
 use serde::{Deserialize, Serialize};
 
+use super::counterexamples::SavedSearch;
 use super::folder::{OutputFolder, replace_file};
 use crate::judge::{Limits, Usage, Verdict};
 
 const RESULTS: &str = "results";
+const SEARCHES: &str = "searches";
 const MARKS: &str = "marks.json";
 /// Present from the moment that `--rejudge` has forgotten everything until that grading ends.
 const REJUDGING: &str = "rejudging";
@@ -105,6 +107,19 @@ impl Store {
         self.folder.join(RESULTS).join(format!("{student}.jsonl"))
     }
 
+    fn search_file(&self, student: &str) -> PathBuf {
+        self.folder.join(SEARCHES).join(format!("{student}.json"))
+    }
+
+    pub(super) fn load_search(&self, student: &str) -> Option<SavedSearch> {
+        serde_json::from_slice(&fs::read(self.search_file(student)).ok()?).ok()
+    }
+
+    pub(super) fn save_search(&self, student: &str, search: &SavedSearch) -> io::Result<()> {
+        fs::create_dir_all(self.folder.join(SEARCHES))?;
+        replace_file(&self.search_file(student), &line(search)?)
+    }
+
     pub(super) fn load(&self, student: &str) -> Option<Saved> {
         let text = fs::read(self.file(student)).ok()?;
         let mut lines = text.split(|&byte| byte == b'\n');
@@ -129,6 +144,7 @@ impl Store {
     }
 
     pub(crate) fn forget(&self, student: &str) -> io::Result<()> {
+        let _ = fs::remove_file(self.search_file(student));
         match fs::remove_file(self.file(student)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             other => other,
@@ -140,6 +156,7 @@ impl Store {
         if self.folder.join(REJUDGING).exists() {
             return Ok(());
         }
+        let _ = fs::remove_dir_all(self.folder.join(SEARCHES));
         fs::remove_dir_all(self.folder.join(RESULTS))?;
         fs::create_dir(self.folder.join(RESULTS))?;
         fs::write(self.folder.join(REJUDGING), "")

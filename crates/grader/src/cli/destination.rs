@@ -34,6 +34,15 @@ pub(super) struct Destination {
 }
 
 impl ReportOptions {
+    /// For a command that has no JUnit report.
+    pub(super) fn only_json(json: Option<PathBuf>) -> Self {
+        Self {
+            json,
+            junit: None,
+            gradescope: None,
+        }
+    }
+
     fn asked(&self) -> impl Iterator<Item = (&'static str, &Path, Format)> {
         let all = [
             ("--json", &self.json, json::write as Format),
@@ -101,11 +110,19 @@ impl ReportOptions {
 
 impl Destination {
     pub(super) fn write(self, report: &Report) -> anyhow::Result<()> {
+        let format = self.format;
+        self.write_with(|out| format(report, out))
+    }
+
+    pub(super) fn write_with(
+        self,
+        format: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
         let mut out = BufWriter::new(match self.file {
             Some(file) => Box::new(file) as Box<dyn Write>,
             None => Box::new(io::stdout()),
         });
-        match (self.format)(report, &mut out).and_then(|()| out.flush()) {
+        match format(&mut out).and_then(|()| out.flush()) {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 Err(unwritable(&self.path, &cause))
             }

@@ -3,21 +3,24 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{anyhow, bail};
 use oj_sandbox::Level;
 
-use super::options::{ProblemOptions, RunOptions};
+use super::options::{ProblemOptions, RunOptions, ToolOptions};
 use super::screen::{self, Screen};
 use super::session::{self, Session};
+use super::tools::Tools;
 use super::{Status, interrupt};
 use crate::class::{
-    self, Adjustment, Class, Download, Graded, Grading, OutputFolder, Overrides, Roster, Row,
-    Stage, Store, Student,
+    self, Adjustment, Class, Download, Graded, Grading, Hunter, OutputFolder, Overrides, Roster,
+    Row, Stage, Store, Student,
 };
-use crate::judge::{Evidence, Verdict, containment};
+use crate::judge::{Evidence, Role, Verdict, containment};
+use crate::problem::parse_time;
 use crate::program::{ProgramError, Secrets, Spec};
-use crate::report::gradebook::{self, Sheet};
+use crate::report::gradebook::{self, Filled, Sheet};
 use crate::report::terminal::{self, BOLD, counted, inert};
 use crate::report::{feedback, html, json};
 
@@ -55,6 +58,12 @@ pub(super) struct Args {
     /// Run everything again, or only these students, though results are saved
     #[arg(long, value_name = "ID", num_args = 0.., require_equals = true, value_delimiter = ',')]
     rejudge: Option<Vec<String>>,
+    /// Give each failing student a small generated input that fails, and stress those with full marks
+    #[arg(long)]
+    counterexamples: bool,
+    /// How long to search for each student's counterexample, and again to shrink it
+    #[arg(long, value_name = "TIME", default_value = "3s", value_parser = parse_time, requires = "counterexamples")]
+    duration: Duration,
     /// Everyone's language, in place of detection
     #[arg(long, value_name = "NAME")]
     language: Option<String>,
@@ -63,6 +72,8 @@ pub(super) struct Args {
     json: Option<PathBuf>,
     #[command(flatten)]
     problem: ProblemOptions,
+    #[command(flatten)]
+    tools: ToolOptions,
     #[command(flatten)]
     run: RunOptions,
 }
@@ -91,6 +102,11 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         .map(|name| session.languages.named(name))
         .transpose()?;
     let reference = session.reference_if_needed(false)?;
+    let needed = [Role::Reference, Role::Generator];
+    let tools = args
+        .counterexamples
+        .then(|| Tools::read(&session, &args.tools, &needed))
+        .transpose()?;
     let mut papers = read_papers(args, &session)?;
     let level = containment::choose(args.run.sandbox.level())?;
     if session.exposure(level).is_some() {
@@ -118,14 +134,12 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         .notices
         .iter()
         .for_each(|notice| screen::notice(notice));
-    let secrets = || secrets(args, &session, &output);
-    let (for_reference, for_students) = (reference.as_ref().map(|_| secrets()), secrets());
     let mut unanswered = BTreeMap::new();
-    if let Some((spec, secrets)) = reference.zip(for_reference) {
-        unanswered = supply_answers(&mut session, level, &spec, secrets, &output, &screen)?;
+    if let Some(spec) = reference {
+        unanswered = supply_answers(&mut session, level, &spec, &output, &screen)?;
     }
 
-    let workshop = session.workshop(level, for_students)?;
+    let workshop = session.workshop(level, secrets(args, &session, tools.as_ref(), &output))?;
     let stage = Stage::new(
         &workshop,
         args.language.as_deref(),
@@ -133,7 +147,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         &session.problem,
         &output,
     );
-    let judge = session.judge_for_many(level, stage.most_memory());
+    let judge = session.judge_beyond_cases(level, stage.most_memory());
     screen.line(&terminal::conditions(
         &session.problem,
         stage.limits(None),
@@ -159,6 +173,13 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         cases_run,
         cases_kept,
     } = graded?;
+    let hunt = |tools| find_counterexamples(args, &session, tools, &grading, &mut rows, &screen);
+    let setback = tools
+        .as_ref()
+        .filter(|_| !interrupt::requested())
+        .map(hunt)
+        .transpose()?
+        .flatten();
     if interrupt::requested() {
         screen.line("Interrupted. Finished work is saved, and the same command resumes.");
         return Ok(Status::Interrupted);
@@ -171,6 +192,10 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     rows.iter_mut()
         .zip(papers.adjustments)
         .for_each(|(row, adjustment)| row.adjustment = adjustment);
+    papers.notices.extend(setback.clone());
+    papers
+        .notices
+        .extend(terminal::wrong_despite_full_marks(&rows));
     let late_notices = judge
         .conversion_notice()
         .into_iter()
@@ -194,7 +219,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
             .chain(late_notices)
             .collect(),
     };
-    let files = write_files(args, &class, papers.sheet.as_ref(), &output)?;
+    // A sheet that fits no one is reported last, so that everything else is still written.
+    let filled = papers.sheet.map(|sheet| sheet.fill(&class)).transpose();
+    let files = write_files(args, &class, filled.as_ref().ok().and_then(Option::as_ref), &output)?;
     let (before, marks) = (store.last_marks(), class.marks());
     store.finish(&marks).map_err(|cause| output.failed(cause))?;
     output
@@ -209,10 +236,13 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         files: &files,
     };
     screen.print(&terminal::class_summary(&class, &work, screen.width()));
-    let failed = class
-        .rows
-        .iter()
-        .any(|row| row.submission.verdict == Verdict::JudgeError);
+    setback.as_deref().inspect(|setback| screen::error(setback));
+    filled?;
+    let failed = setback.is_some()
+        || class
+            .rows
+            .iter()
+            .any(|row| row.submission.verdict == Verdict::JudgeError);
     Ok(if failed {
         Status::JudgeError
     } else {
@@ -359,13 +389,19 @@ fn forget(
     Ok(forgotten.map_err(|cause| output.failed(cause))?)
 }
 
-fn secrets(args: &Args, session: &Session, output: &OutputFolder) -> Secrets {
+fn secrets(
+    args: &Args,
+    session: &Session,
+    tools: Option<&Tools<Spec>>,
+    output: &OutputFolder,
+) -> Secrets {
     let mut secrets = Secrets::new(Some(&session.problem));
     let programs = session.stated_programs();
     let reference = session.reference().and_then(Result::ok);
     let named = programs
         .iter()
         .chain(&reference)
+        .chain(tools.into_iter().flat_map(Tools::iter))
         .flat_map(Spec::named_paths);
     let class = [
         Some(&args.submissions),
@@ -389,11 +425,10 @@ fn supply_answers(
     session: &mut Session,
     level: Level,
     spec: &Spec,
-    secrets: Secrets,
     output: &OutputFolder,
     screen: &Screen,
 ) -> anyhow::Result<BTreeMap<usize, String>> {
-    let workshop = session.workshop(level, secrets)?;
+    let workshop = session.workshop(level, Secrets::new(Some(&session.problem)))?;
     let reference = session::prepare_reference(&workshop, spec, screen)
         .and_then(|program| session.enter_beside_a_candidate(program, level));
     let answers = match reference {
@@ -424,11 +459,44 @@ fn supply_answers(
     Ok(unanswered)
 }
 
+/// Gives our failure, if there was one. The marks stand all the same.
+fn find_counterexamples(
+    args: &Args,
+    session: &Session,
+    specs: &Tools<Spec>,
+    grading: &Grading,
+    rows: &mut [Row],
+    screen: &Screen,
+) -> anyhow::Result<Option<String>> {
+    let workshop = session.workshop(grading.judge.level, Secrets::new(Some(&session.problem)))?;
+    let failure = match specs.prepare(session, &workshop, screen) {
+        Ok(tools) => {
+            let generator = tools.generator.as_ref().expect("the generator was needed");
+            let tools_key = class::tools_key(specs.iter());
+            let hunter = Hunter {
+                grading,
+                generator,
+                panel: tools.panel(),
+                tools_key,
+                budget: args.duration,
+            };
+            screen.counting(rows.len());
+            let failure = hunter.hunt(rows, &|| screen.advance());
+            screen.clear_progress();
+            failure
+        }
+        Err(error) => Some(error.to_string()),
+    };
+    Ok(failure.map(|why| {
+        format!("the search for counterexamples stopped, though the marks stand: {why}")
+    }))
+}
+
 /// Gives the names of what a teacher should open.
 fn write_files(
     args: &Args,
     class: &Class,
-    sheet: Option<&Sheet>,
+    filled: Option<&Filled>,
     output: &OutputFolder,
 ) -> anyhow::Result<Vec<&'static str>> {
     output.stream(GRADEBOOK.as_ref(), |out| gradebook::write(class, out))?;
@@ -443,12 +511,8 @@ fn write_files(
     );
     page.and(report)?;
     let mut files = vec![PAGE, GRADEBOOK, "feedback/", "sources/", REPORT];
-    if let Some(sheet) = sheet {
-        let filled = sheet.fill(class)?;
-        filled
-            .notices
-            .iter()
-            .for_each(|notice| screen::notice(notice));
+    if let Some(filled) = filled {
+        filled.notices.iter().for_each(|notice| screen::notice(notice));
         output.write(UPLOAD.as_ref(), &filled.csv)?;
         files.insert(2, UPLOAD);
     }

@@ -4,6 +4,7 @@ mod destination;
 mod doctor;
 mod expect;
 mod filter;
+mod generate;
 mod grade;
 mod interrupt;
 mod marble;
@@ -12,7 +13,11 @@ mod rerun;
 mod screen;
 mod session;
 mod status;
+mod stress;
 mod test;
+mod tools;
+mod verify;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -39,6 +44,15 @@ enum Command {
     /// Write missing answers from the reference, and find stale ones
     #[command(after_help = format!("{}\n\n{}", expect::EXAMPLES, status::HELP))]
     Expect(expect::Args),
+    /// Find an input on which a program and the reference disagree, and shrink it
+    #[command(after_help = format!("{}\n\n{}", stress::EXAMPLES, status::HELP))]
+    Stress(stress::Args),
+    /// Add valid, distinct cases from the generator, with their answers
+    #[command(after_help = format!("{}\n\n{}", generate::EXAMPLES, status::HELP))]
+    Generate(generate::Args),
+    /// Check the problem itself: its inputs, its answers and its known solutions
+    #[command(after_help = format!("{}\n\n{}", verify::EXAMPLES, status::HELP))]
+    Verify(verify::Args),
     /// Show the languages found and the protections that hold here
     Doctor(doctor::Args),
     /// Solve, check or generate boards of the bundled marble puzzle
@@ -50,6 +64,9 @@ pub(crate) fn run() -> ExitCode {
         Command::Test(args) => test::run(&args),
         Command::Grade(args) => grade::run(&args),
         Command::Expect(args) => expect::run(&args),
+        Command::Stress(args) => stress::run(&args),
+        Command::Generate(args) => generate::run(&args),
+        Command::Verify(args) => verify::run(&args),
         Command::Doctor(args) => doctor::run(&args),
         Command::Marble(args) => return args.run(),
     };

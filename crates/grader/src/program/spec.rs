@@ -126,6 +126,10 @@ impl Spec {
         }
     }
 
+    pub(crate) fn args(&self) -> &[OsString] {
+        &self.args
+    }
+
     /// The canonical files and folders that the string names.
     pub(crate) fn named_paths(&self) -> Vec<PathBuf> {
         let named = self

@@ -69,6 +69,7 @@ impl Course {
             adjustment: None,
             details: Default::default(),
             sources: None,
+            counterexample: None,
             fingerprint: None,
             notes: Vec::new(),
         }

@@ -1,5 +1,8 @@
 //! The JSON report. Its fields are a contract: add to them, but never change or remove one.
 
+pub(crate) mod stress;
+pub(crate) mod verify;
+
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -7,7 +10,7 @@ use oj_sandbox::{Bytes, Level};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use crate::class::Class;
+use crate::class::{Class, Counterexample};
 use crate::compare::glyph::{Glyph, glyphs};
 use crate::judge::containment::PROTECTIONS;
 use crate::judge::{CaseResult, Limits, Report, Submission, Verdict};
@@ -51,6 +54,7 @@ struct StudentJson<'a> {
     mark: Option<f64>,
     adjustment_reason: Option<&'a str>,
     notes: &'a [String],
+    counterexample: Option<&'a Counterexample>,
 }
 
 #[derive(Serialize)]
@@ -128,6 +132,7 @@ pub(crate) fn write_class(class: &Class, out: &mut dyn Write) -> io::Result<()> 
                 .as_ref()
                 .map(|adjustment| adjustment.reason.as_str()),
             notes: &row.notes,
+            counterexample: row.counterexample.as_ref(),
         }),
         ..submission(class.problem, &row.submission)
     });

@@ -5,6 +5,7 @@ mod desk;
 mod bundled;
 mod class;
 mod class_report;
+mod counterexamples;
 mod feedback;
 
 // Containment.

@@ -11,7 +11,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::terminal::{counted, inert, padded, points};
 use super::visible;
-use crate::class::{Change, Class, Row};
+use crate::class::{Change, Class, Counterexample, Row};
 use crate::judge::{CaseResult, Verdict};
 use part::Part;
 
@@ -30,6 +30,12 @@ pub(crate) fn write(class: &Class, row: &Row, out: &mut dyn Write) -> io::Result
             sections.push(groups(&parts));
             // What the student can try for themselves: a section for each source of failing inputs.
             sections.extend(failures(class, row, &parts));
+            sections.extend(
+                row.counterexample
+                    .as_ref()
+                    .filter(|_| submission.verdict.is_failure())
+                    .map(counterexample),
+            );
             sections.push(closing(row, &parts));
         }
     }
@@ -140,26 +146,55 @@ fn failure(class: &Class, row: &Row, index: usize, case: &CaseResult) -> String 
         words::verdict(case.verdict)
     );
     text.extend(words::cause(case, row.submission.limits).map(|cause| format!("  {cause}\n")));
-    let input = match &class.inputs[index] {
-        (_, 0) => "(empty)".into(),
-        (start, size) => visible::head(start, *size, INPUT_LINES, words::WIDTH),
-    };
     let detail = row.details.get(&index).cloned().unwrap_or_default();
+    let (input, size) = &class.inputs[index];
+    text + &evidence(
+        (input, *size),
+        detail.diff.as_deref(),
+        detail.stderr.as_deref(),
+        &case.hints,
+    )
+}
+
+fn counterexample(found: &Counterexample) -> String {
+    let heading = format!(
+        "An input made for your program: {}\n  {}\n",
+        words::verdict(found.verdict),
+        inert(&found.message)
+    );
+    heading
+        + &evidence(
+            (found.input.as_bytes(), found.input_bytes),
+            found.diff.as_deref(),
+            found.stderr.as_deref(),
+            &found.hints,
+        )
+}
+
+/// `input` is its start and its whole size.
+fn evidence(
+    input: (&[u8], u64),
+    diff: Option<&str>,
+    stderr: Option<&str>,
+    hints: &[String],
+) -> String {
+    let input = match input {
+        (_, 0) => "(empty)".into(),
+        (start, size) => visible::head(start, size, INPUT_LINES, words::WIDTH),
+    };
     let blocks = [
         ("input", Some(input.as_str())),
-        (
-            "your output, against what was expected",
-            detail.diff.as_deref(),
-        ),
-        ("your standard error", detail.stderr.as_deref()),
+        ("your output, against what was expected", diff),
+        ("your standard error", stderr),
     ];
+    let mut text = String::new();
     for (title, body) in blocks {
         let Some(body) = body else { continue };
         text += &format!("  {title}\n");
         text.extend(body.lines().map(|line| format!("    {line}\n")));
     }
     text.extend(
-        case.hints
+        hints
             .iter()
             .map(|hint| format!("  hint: {}\n", inert(&words::hint(hint)))),
     );
@@ -170,6 +205,7 @@ fn closing(row: &Row, parts: &[Part]) -> String {
     let failed = |part: &&Part| part.verdicts.iter().any(|verdict| verdict.is_failure());
     match row.submission.verdict {
         Verdict::Accepted => "Every case passed. Well done!\n".into(),
+        _ if row.counterexample.is_some() => String::new(),
         verdict if verdict.is_failure() && parts.iter().filter(failed).all(Part::is_hidden) => {
             "Only hidden cases failed, so we can't show them. Read the task again for what the\n\
              visible cases leave out, and try the smallest and the largest inputs that it allows.\n"

@@ -53,6 +53,7 @@ fn with_class<T>(files: &[&str], then: impl FnOnce(Class) -> T) -> T {
                 adjustment: None,
                 details: Default::default(),
                 sources: None,
+                counterexample: None,
                 fingerprint: None,
                 notes: Vec::new(),
             }

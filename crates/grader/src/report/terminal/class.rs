@@ -43,6 +43,9 @@ pub(crate) fn class_summary(class: &Class, work: &Work, width: usize) -> String 
             .map(|row| student_line(row, id_width, width))
             .collect(),
         judge_errors(class),
+        wrong_despite_full_marks(&class.rows)
+            .map(|text| format!("{WARNING}warning:{WARNING:#} {}\n", inert(&text)))
+            .unwrap_or_default(),
         work.marks_before
             .as_ref()
             .map(|before| changes(before, &class.marks(), id_width))
@@ -133,6 +136,28 @@ fn judge_errors(class: &Class) -> String {
         .map(line)
         .chain(advice)
         .collect()
+}
+
+/// For the teacher alone: it shows a gap in the cases, and changes no mark.
+pub(crate) fn wrong_despite_full_marks(rows: &[Row]) -> Option<String> {
+    let passed = rows
+        .iter()
+        .filter(|row| row.submission.verdict == Verdict::Accepted);
+    let wrong = passed.filter_map(|row| {
+        Some(format!(
+            "{} ({})",
+            row.student.id,
+            row.counterexample.as_ref()?.verdict
+        ))
+    });
+    let wrong: Vec<_> = wrong.collect();
+    (!wrong.is_empty()).then(|| {
+        format!(
+            "passed every case, but failed on a generated input: {}; no mark was changed, the inputs are in \
+             report.json, and `grader stress --save` on a folder under sources/ adds such a case",
+            wrong.join(", ")
+        )
+    })
 }
 
 fn changes(before: &Marks, after: &Marks, id_width: usize) -> String {

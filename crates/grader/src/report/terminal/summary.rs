@@ -59,7 +59,7 @@ pub(crate) fn conditions(
 }
 
 /// Lines are broken only between facts.
-fn flowed(facts: &[String], width: usize) -> String {
+pub(super) fn flowed(facts: &[String], width: usize) -> String {
     let mut lines: Vec<String> = Vec::new();
     for fact in facts {
         match lines.last_mut() {
