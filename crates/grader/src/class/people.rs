@@ -51,7 +51,7 @@ const HEADINGS: [(Heading, &str); 6] = [
 
 /// Its kind, and its rank within that kind.
 fn heading(text: &str) -> Option<(Heading, usize)> {
-    let whole = words(text).concat();
+    let whole = words(&text.replace('#', " number")).concat();
     let before_remark = words(text.split('(').next().unwrap_or_default()).concat();
     // "Name (123)" is an assignment in Canvas.
     let has_remark = !whole.ends_with(|c: char| c.is_ascii_digit());
@@ -71,6 +71,8 @@ pub(crate) struct Columns {
     pub canvas_user: Option<usize>,
     /// Set in a grading worksheet from Moodle.
     pub participant: Option<usize>,
+    /// Above it, Canvas has rows about the assignments.
+    pub first_line: usize,
     number: Option<usize>,
     handles: Vec<usize>,
     /// The full name, or the given and the family name.
@@ -134,7 +136,9 @@ impl Columns {
             [None, None, None] if participant.is_some() && is_varied(table, 1) => vec![1],
             [full, given, family] => Vec::from_iter(full.or(given).or(family)),
         };
+        let is_student = |row: &&Record| canvas_user.is_none_or(|user| !row.text(user).is_empty());
         let columns = Self {
+            first_line: table.rows.iter().find(is_student).map_or(0, |row| row.line),
             canvas_user,
             participant,
             number: all(Heading::Number).next(),
@@ -159,7 +163,8 @@ impl Columns {
     /// `None` for a row that is about nobody, such as Canvas's "Points Possible".
     pub(crate) fn person(&self, table: &Table, row: &Record) -> Result<Option<Person>, TableError> {
         let account = match (self.canvas_user, self.participant) {
-            (Some(column), _) if row.text(column).is_empty() => return Ok(None),
+            _ if row.line < self.first_line => return Ok(None),
+            (Some(column), _) if row.text(column).is_empty() => None,
             (Some(column), _) => Some(Account::CanvasUser(table.id(row, column)?)),
             (_, Some(column)) => participant(row.text(column))
                 .map(|(_, number)| Account::MoodleParticipant(number.into())),

@@ -34,7 +34,7 @@ fn a_roster_is_read_however_it_was_saved() {
         format!("Class list, spring\n,\n\n{plain},\n").into(),
         utf16(format!("\u{feff}{plain}").replace(',', "\t")),
         EUC_KR.encode(plain).0.into_owned(),
-        "No.,Student ID,성,이름\n1,\"=\"\"0012\"\"\",홍,길동\n2,34.0,성,춘향\n".into(),
+        "No.,Student #,성,이름\n1,\"=\"\"0012\"\"\",홍,길동\n2,34.0,성,춘향\n".into(),
     ];
     for roster in saved {
         let shown = String::from_utf8_lossy(&roster).into_owned();
@@ -93,6 +93,8 @@ fn namesakes_are_told_apart_only_by_an_id() {
     let from_canvas = "Student,ID,SIS User ID,SIS Login ID,Section\n    Points Possible,,,,\n\
                        \"Example, Ada\",502,S2,a2,A\n\"Sample, Bo\",999,S3,bo,A\n";
     assert_eq!(matched(from_canvas, &files).0, "- S2 -");
+    let added_by_hand = format!("{from_canvas}Cy Mock,,S4,,A\n");
+    assert_eq!(matched(added_by_hand, &["cy mock.py"]).0, "S4");
 }
 
 #[test]

@@ -18,7 +18,7 @@ pub(super) fn choose(
     wanted: Option<&str>,
 ) -> Result<MarkColumn, TableError> {
     let mut fitting = match (people.canvas_user, people.participant) {
-        (Some(user), _) => of_canvas(table, user),
+        (Some(_), _) => of_canvas(table, people),
         (_, Some(_)) => Vec::from_iter(of_worksheet(table)),
         _ => of_export(table, people),
     };
@@ -68,12 +68,12 @@ fn is_titled(heading: &str, title: &str) -> bool {
 }
 
 /// Assignments are `Title (number)`. A row above the students has the points possible.
-fn of_canvas(table: &Table, user: usize) -> Vec<MarkColumn> {
+fn of_canvas(table: &Table, people: &Columns) -> Vec<MarkColumn> {
     let assignment = Regex::new(r"\(\d+\)$").expect("a valid pattern");
     let points = table
         .rows
         .iter()
-        .find(|row| row.text(user).is_empty() && !row.text(0).is_empty());
+        .find(|row| row.line < people.first_line && !row.text(0).is_empty());
     let column = |(index, heading): (usize, &str)| {
         let maximum = points
             .map(|row| row.text(index))
