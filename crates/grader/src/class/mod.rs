@@ -13,9 +13,25 @@ mod table;
 pub(crate) mod tests;
 
 // Grading it.
+mod answers;
+mod folder;
+mod grading;
+mod keys;
+mod pool;
+mod results;
 mod row;
+mod stage;
+mod store;
 
-pub(crate) use download::{Download, HandIn, NotGradable, Work};
+pub(crate) use {
+    answers::make_missing,
+    folder::OutputFolder,
+    grading::{Graded, Grading},
+    stage::Stage,
+    store::{Marks, Store},
+};
+
+pub(crate) use download::{Download, HandIn};
 pub(crate) use identity::Identity;
 pub(crate) use matching::{Pairing, pair};
 pub(crate) use overrides::Overrides;

@@ -3,6 +3,7 @@
 mod desk;
 
 mod bundled;
+mod class;
 
 // Containment.
 #[cfg(target_os = "linux")]
@@ -29,6 +30,7 @@ mod case_files;
 mod comparison;
 mod expect;
 mod fixtures;
+mod gradescope;
 mod interruption;
 mod measurement;
 mod reports;
