@@ -1,0 +1,91 @@
+//! `grader grade` on downloads as course systems and students make them.
+
+use std::io::{Cursor, Write};
+
+use crate::desk::{Desk, have};
+
+pub(crate) const RIGHT: &str = "print(42)\n";
+
+pub(crate) fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in files {
+        writer
+            .start_file(name, zip::write::SimpleFileOptions::default())
+            .unwrap();
+        writer.write_all(content).unwrap();
+    }
+    writer.finish().unwrap().into_inner()
+}
+
+/// Each student's id and verdict.
+fn verdicts(desk: &Desk, download: &str, layout: &str) -> Vec<String> {
+    let run = desk.grader(&["grade", download, "-o", "out", "--json", "-"]);
+    let report = run.exits(0).says(layout).json();
+    let students = report["submissions"].as_array().unwrap().iter();
+    let line = |row: &serde_json::Value| {
+        [&row["id"], &row["verdict"]]
+            .map(|v| v.as_str().unwrap())
+            .join(" ")
+    };
+    students.map(line).collect()
+}
+
+#[test]
+fn a_bad_hand_in_costs_only_its_student() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let desk = Desk::with_case("", "42\n");
+    let from_a_mac = zip(&[
+        ("hw/main.py", b"from board import N\nprint(N)\n"),
+        ("hw/board.py", b"N = 42\n"),
+        ("__MACOSX/hw/._main.py", b"\0"),
+    ]);
+    let download = zip(&[
+        ("exampleada_1_10_a.py", b"print(0)\n"),
+        ("exampleada_1_11_a-1.py", RIGHT.as_bytes()),
+        (
+            "fakeed_2_12_hw.zip",
+            &zip(&[("../../escaped.py", RIGHT.as_bytes())]),
+        ),
+        ("mockcy_3_13_report.pdf", b"%PDF"),
+        ("samplebo_LATE_4_14_hw.zip", &from_a_mac),
+    ]);
+    desk.write("class.zip", download);
+    assert_eq!(
+        verdicts(&desk, "class.zip", "a Canvas download"),
+        [
+            "exampleada_1 AC",
+            "fakeed_2 NS",
+            "mockcy_3 NS",
+            "samplebo_4 AC"
+        ]
+    );
+    assert!(desk.path("out/sources/samplebo_4/board.py").is_file());
+    let mut everything = walkdir::WalkDir::new(&desk.root).into_iter().flatten();
+    assert!(everything.all(|found| found.file_name() != "escaped.py"));
+}
+
+#[test]
+fn tarballs_from_the_real_tools_are_opened() {
+    if !have(&["python3", "tar", "gzip", "xz"]) {
+        return;
+    }
+    let desk = Desk::with_case("", "42\n");
+    desk.write("hw/구슬.py", RIGHT);
+    desk.write("class/README.md", "");
+    for name in ["class/ada.tar", "class/bo.tar.gz", "class/cy.tar.xz"] {
+        assert!(
+            desk.command("tar")
+                .args(["-caf", name, "./hw"])
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+    assert_eq!(
+        verdicts(&desk, "class", "an archive per student"),
+        ["ada AC", "bo AC", "cy AC"]
+    );
+    assert!(desk.path("out/sources/cy/구슬.py").is_file());
+}

@@ -1,0 +1,79 @@
+//! From a roster, overrides and a course system's sheet to the marks that a teacher uploads.
+
+use std::fs;
+
+use crate::desk::{Desk, have};
+use crate::downloads::RIGHT;
+
+const SHEET: &str = "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Marbles (8)\n\
+                     Points Possible,,,,,5.00,20.00\n\
+                     \"Example, Ada\",1,001,ada,A,4.50,<ada>\n\
+                     \"Sample, Bo\",2,002,bo,A,,<bo>\n\
+                     \"Mock, Cy\",3,003,cy,A,,<cy>\n";
+
+fn sheet(ada: &str, bo: &str, cy: &str) -> String {
+    SHEET
+        .replace("<ada>", ada)
+        .replace("<bo>", bo)
+        .replace("<cy>", cy)
+}
+
+fn class() -> Desk {
+    let desk = Desk::with_case("", "42\n");
+    desk.write("class/exampleada_1_10_a.py", RIGHT);
+    desk.write("class/samplebo_2_11_a.py", "print(0)\n");
+    desk.write(
+        "roster.csv",
+        "Spring\nid;name\n001;Ada Example\n002;Bo Sample\n003;Cy Mock\n",
+    );
+    desk.write("sheet.csv", sheet("", "", ""));
+    desk
+}
+
+const GRADE: [&str; 8] = [
+    "grade",
+    "class",
+    "-o",
+    "out",
+    "--roster",
+    "roster.csv",
+    "--gradebook",
+    "sheet.csv",
+];
+
+#[test]
+fn overrides_reach_the_gradebook_and_the_sheet() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let desk = class();
+    let read = |name: &str| fs::read_to_string(desk.path("out").join(name)).unwrap();
+    let grade = [&GRADE[..], &["--gradebook-column", "Marbles"]].concat();
+    desk.grader(&grade).exits(0).says("scaled to the 20");
+    assert_eq!(read("upload.csv"), sheet("20", "0", ""));
+
+    desk.write(
+        "out/overrides.csv",
+        read("overrides.csv") + "1,,-10,late\nCy Mock,50,,by email\n",
+    );
+    desk.grader(&grade).exits(0);
+    assert_eq!(read("upload.csv"), sheet("18", "0", "10"));
+    let gradebook = read("gradebook.csv");
+    assert!(
+        gradebook.contains("exampleada_1,Ada Example,\"=\"\"001\"\"\",AC,90,100,100,"),
+        "{gradebook}"
+    );
+    assert!(
+        gradebook.contains("Cy Mock,\"=\"\"003\"\"\",NS,50,,100,"),
+        "{gradebook}"
+    );
+}
+
+#[test]
+fn a_doubtful_sheet_stops_the_run_before_any_grading() {
+    let desk = class();
+    desk.grader(&GRADE)
+        .exits(2)
+        .says("\"Quiz (7)\", \"Marbles (8)\"");
+    assert!(!desk.path("out").exists());
+}
