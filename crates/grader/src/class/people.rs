@@ -99,7 +99,7 @@ impl Person {
 
 impl Columns {
     pub(crate) fn of(table: &Table) -> Result<Self, TableError> {
-        let canvas_user = canvas_user_column(&table.header);
+        let canvas_user = canvas_user_column(table);
         let participant = is_worksheet(table).then_some(0);
         let headings: Vec<_> = table.header.texts().map(heading).collect();
         let all = |wanted: Heading| {
@@ -196,14 +196,28 @@ impl Columns {
     }
 }
 
-/// Canvas puts `ID` after the name, which takes one column or two.
-fn canvas_user_column(header: &Record) -> Option<usize> {
+/// A teacher's own list may have an `ID` too, so it takes more than that.
+fn canvas_user_column(table: &Table) -> Option<usize> {
+    let find = |wanted: &str| {
+        table
+            .header
+            .texts()
+            .position(|text| text.eq_ignore_ascii_case(wanted))
+    };
+    let id = find("ID")?;
     let assignment = Regex::new(r"\(\d+\)$").expect("a valid pattern");
-    let is_canvas = header
-        .texts()
-        .any(|text| text.eq_ignore_ascii_case("SIS Login ID") || assignment.is_match(text))
-        || (header.text(0) == "Student" && header.texts().any(|text| text == "Section"));
-    (1..=2).find(|&column| is_canvas && header.text(column).eq_ignore_ascii_case("ID"))
+    let signs = [
+        table.header.texts().any(|text| assignment.is_match(text)),
+        find("Section").is_some(),
+        // Where the points possible are.
+        table
+            .rows
+            .first()
+            .is_some_and(|row| row.text(id).is_empty()),
+    ];
+    let is_canvas =
+        find("SIS Login ID").is_some() || signs.iter().filter(|&&sign| sign).count() > 1;
+    is_canvas.then_some(id)
 }
 
 /// The word and the number of "Participant 12", in any language.

@@ -178,7 +178,9 @@ impl Table {
 
 fn decode(bytes: &[u8]) -> Option<String> {
     let first_zero = bytes.iter().position(|&byte| byte == 0);
-    let encoding = match first_zero {
+    // In UTF-16, every separator and line end has a zero byte.
+    let is_wide = memchr::memchr_iter(0, bytes).count() > memchr::memchr_iter(b'\n', bytes).count();
+    let encoding = match first_zero.filter(|_| is_wide) {
         _ if [&b"PK\x03\x04"[..], b"\xD0\xCF\x11\xE0"]
             .iter()
             .any(|magic| bytes.starts_with(magic)) =>

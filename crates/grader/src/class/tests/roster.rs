@@ -112,6 +112,8 @@ fn two_hand_ins_never_share_a_person_and_the_missing_never_share_an_id() {
 #[test]
 fn a_course_systems_number_is_not_taken_for_a_rosters() {
     let roster = "id,name\n1,Ada Example\n2,Bo Sample\n";
+    let own_list = "Student,ID,Section\nAda Example,20260001,A\n";
+    assert_eq!(matched(own_list, &["20260001.py"]).0, "20260001");
     let moodle = [
         "Bo Sample_1_assignsubmission_file/a.py",
         "Cy Mock_2_assignsubmission_file/a.py",
@@ -141,6 +143,7 @@ fn a_roster_that_would_lose_someone_is_refused_with_the_line() {
         ("id,name\n1,Example, Ada\n", "line 2: there are more cells"),
         ("1,Ada\n2,Bo\n", "no heading"),
         ("id,name\n", "lists nobody"),
+        ("id,name\n1,A\0da\n", "isn't text"),
         ("PK\x03\x04", "save it as CSV"),
     ] {
         assert!(refusal(roster).contains(words), "{}", refusal(roster));

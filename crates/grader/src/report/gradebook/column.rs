@@ -70,10 +70,11 @@ fn is_titled(heading: &str, title: &str) -> bool {
 /// Assignments are `Title (number)`. A row above the students has the points possible.
 fn of_canvas(table: &Table, people: &Columns) -> Vec<MarkColumn> {
     let assignment = Regex::new(r"\(\d+\)$").expect("a valid pattern");
-    let points = table
+    let mut above = table
         .rows
         .iter()
-        .find(|row| row.line < people.first_line && !row.text(0).is_empty());
+        .take_while(|row| row.line < people.first_line);
+    let points = above.find(|row| row.texts().any(|text| number(text).is_some()));
     let column = |(index, heading): (usize, &str)| {
         let maximum = points
             .map(|row| row.text(index))
