@@ -51,7 +51,7 @@ const HEADINGS: [(Heading, &str); 6] = [
 
 /// Its kind, and its rank within that kind.
 fn heading(text: &str) -> Option<(Heading, usize)> {
-    let whole = words(text).concat();
+    let whole = words(&text.replace('#', " number")).concat();
     let before_remark = words(text.split('(').next().unwrap_or_default()).concat();
     // "Name (123)" is an assignment in Canvas.
     let has_remark = !whole.ends_with(|c: char| c.is_ascii_digit());
@@ -71,6 +71,8 @@ pub(crate) struct Columns {
     pub canvas_user: Option<usize>,
     /// Set in a grading worksheet from Moodle.
     pub participant: Option<usize>,
+    /// Above it, Canvas has rows about the assignments.
+    pub first_line: usize,
     number: Option<usize>,
     handles: Vec<usize>,
     /// The full name, or the given and the family name.
@@ -97,7 +99,7 @@ impl Person {
 
 impl Columns {
     pub(crate) fn of(table: &Table) -> Result<Self, TableError> {
-        let canvas_user = canvas_user_column(&table.header);
+        let canvas_user = canvas_user_column(table);
         let participant = is_worksheet(table).then_some(0);
         let headings: Vec<_> = table.header.texts().map(heading).collect();
         let all = |wanted: Heading| {
@@ -134,7 +136,9 @@ impl Columns {
             [None, None, None] if participant.is_some() && is_varied(table, 1) => vec![1],
             [full, given, family] => Vec::from_iter(full.or(given).or(family)),
         };
+        let is_student = |row: &&Record| canvas_user.is_none_or(|user| !row.text(user).is_empty());
         let columns = Self {
+            first_line: table.rows.iter().find(is_student).map_or(0, |row| row.line),
             canvas_user,
             participant,
             number: all(Heading::Number).next(),
@@ -159,7 +163,8 @@ impl Columns {
     /// `None` for a row that is about nobody, such as Canvas's "Points Possible".
     pub(crate) fn person(&self, table: &Table, row: &Record) -> Result<Option<Person>, TableError> {
         let account = match (self.canvas_user, self.participant) {
-            (Some(column), _) if row.text(column).is_empty() => return Ok(None),
+            _ if row.line < self.first_line => return Ok(None),
+            (Some(column), _) if row.text(column).is_empty() => None,
             (Some(column), _) => Some(Account::CanvasUser(table.id(row, column)?)),
             (_, Some(column)) => participant(row.text(column))
                 .map(|(_, number)| Account::MoodleParticipant(number.into())),
@@ -191,14 +196,28 @@ impl Columns {
     }
 }
 
-/// Canvas puts `ID` after the name, which takes one column or two.
-fn canvas_user_column(header: &Record) -> Option<usize> {
+/// A teacher's own list may have an `ID` too, so it takes more than that.
+fn canvas_user_column(table: &Table) -> Option<usize> {
+    let find = |wanted: &str| {
+        table
+            .header
+            .texts()
+            .position(|text| text.eq_ignore_ascii_case(wanted))
+    };
+    let id = find("ID")?;
     let assignment = Regex::new(r"\(\d+\)$").expect("a valid pattern");
-    let is_canvas = header
-        .texts()
-        .any(|text| text.eq_ignore_ascii_case("SIS Login ID") || assignment.is_match(text))
-        || (header.text(0) == "Student" && header.texts().any(|text| text == "Section"));
-    (1..=2).find(|&column| is_canvas && header.text(column).eq_ignore_ascii_case("ID"))
+    let signs = [
+        table.header.texts().any(|text| assignment.is_match(text)),
+        find("Section").is_some(),
+        // Where the points possible are.
+        table
+            .rows
+            .first()
+            .is_some_and(|row| row.text(id).is_empty()),
+    ];
+    let is_canvas =
+        find("SIS Login ID").is_some() || signs.iter().filter(|&&sign| sign).count() > 1;
+    is_canvas.then_some(id)
 }
 
 /// The word and the number of "Participant 12", in any language.

@@ -34,7 +34,7 @@ fn a_roster_is_read_however_it_was_saved() {
         format!("Class list, spring\n,\n\n{plain},\n").into(),
         utf16(format!("\u{feff}{plain}").replace(',', "\t")),
         EUC_KR.encode(plain).0.into_owned(),
-        "No.,Student ID,성,이름\n1,\"=\"\"0012\"\"\",홍,길동\n2,34.0,성,춘향\n".into(),
+        "No.,Student #,성,이름\n1,\"=\"\"0012\"\"\",홍,길동\n2,34.0,성,춘향\n".into(),
     ];
     for roster in saved {
         let shown = String::from_utf8_lossy(&roster).into_owned();
@@ -93,6 +93,8 @@ fn namesakes_are_told_apart_only_by_an_id() {
     let from_canvas = "Student,ID,SIS User ID,SIS Login ID,Section\n    Points Possible,,,,\n\
                        \"Example, Ada\",502,S2,a2,A\n\"Sample, Bo\",999,S3,bo,A\n";
     assert_eq!(matched(from_canvas, &files).0, "- S2 -");
+    let added_by_hand = format!("{from_canvas}Cy Mock,,S4,,A\n");
+    assert_eq!(matched(added_by_hand, &["cy mock.py"]).0, "S4");
 }
 
 #[test]
@@ -110,6 +112,8 @@ fn two_hand_ins_never_share_a_person_and_the_missing_never_share_an_id() {
 #[test]
 fn a_course_systems_number_is_not_taken_for_a_rosters() {
     let roster = "id,name\n1,Ada Example\n2,Bo Sample\n";
+    let own_list = "Student,ID,Section\nAda Example,20260001,A\n";
+    assert_eq!(matched(own_list, &["20260001.py"]).0, "20260001");
     let moodle = [
         "Bo Sample_1_assignsubmission_file/a.py",
         "Cy Mock_2_assignsubmission_file/a.py",
@@ -139,6 +143,7 @@ fn a_roster_that_would_lose_someone_is_refused_with_the_line() {
         ("id,name\n1,Example, Ada\n", "line 2: there are more cells"),
         ("1,Ada\n2,Bo\n", "no heading"),
         ("id,name\n", "lists nobody"),
+        ("id,name\n1,A\0da\n", "isn't text"),
         ("PK\x03\x04", "save it as CSV"),
     ] {
         assert!(refusal(roster).contains(words), "{}", refusal(roster));
