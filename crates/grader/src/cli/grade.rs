@@ -221,7 +221,12 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     };
     // A sheet that fits no one is reported last, so that everything else is still written.
     let filled = papers.sheet.map(|sheet| sheet.fill(&class)).transpose();
-    let files = write_files(args, &class, filled.as_ref().ok().and_then(Option::as_ref), &output)?;
+    let files = write_files(
+        args,
+        &class,
+        filled.as_ref().ok().and_then(Option::as_ref),
+        &output,
+    )?;
     let (before, marks) = (store.last_marks(), class.marks());
     store.finish(&marks).map_err(|cause| output.failed(cause))?;
     output
@@ -512,7 +517,10 @@ fn write_files(
     page.and(report)?;
     let mut files = vec![PAGE, GRADEBOOK, "feedback/", "sources/", REPORT];
     if let Some(filled) = filled {
-        filled.notices.iter().for_each(|notice| screen::notice(notice));
+        filled
+            .notices
+            .iter()
+            .for_each(|notice| screen::notice(notice));
         output.write(UPLOAD.as_ref(), &filled.csv)?;
         files.insert(2, UPLOAD);
     }

@@ -11,7 +11,7 @@ use regex_lite::Regex;
 
 use crate::class::{Change, Class, Row};
 use crate::judge::Verdict;
-pub(crate) use sheet::Sheet;
+pub(crate) use sheet::{Filled, Sheet};
 
 /// One row a student.
 pub(crate) fn write(class: &Class, out: &mut dyn Write) -> io::Result<()> {
@@ -76,7 +76,8 @@ pub(crate) fn write(class: &Class, out: &mut dyn Write) -> io::Result<()> {
             .chain([set, added]);
 
         let mut cells = vec![
-            inert(&student.id),
+            // The key that scripts and --rejudge go by, so it is spelled as it is everywhere else.
+            defused(&student.id),
             text(student.name.as_ref()),
             text(student.roster_id.as_ref()),
         ];
@@ -127,11 +128,6 @@ fn decimal(number: f64, places: usize) -> String {
 /// Text on one line that a spreadsheet neither runs nor turns into a number or a date.
 fn inert(text: &str) -> String {
     const LONGEST_EXACT_NUMBER: usize = 11;
-    let starts_formula = |text: &str| {
-        text.trim_start_matches([' ', '"'])
-            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-    };
-    let text = text.replace(char::is_control, " ");
     let is_numeric = text.starts_with(|c: char| c.is_ascii_digit())
         && text
             .bytes()
@@ -142,6 +138,16 @@ fn inert(text: &str) -> String {
         // The one spelling that every spreadsheet shows as it is. It holds nothing that could run.
         return format!("=\"{text}\"");
     }
+    defused(text)
+}
+
+/// Text on one line that a spreadsheet doesn't run.
+fn defused(text: &str) -> String {
+    let starts_formula = |text: &str| {
+        text.trim_start_matches([' ', '"'])
+            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+    };
+    let text = text.replace(char::is_control, " ");
     // Where the list separator is a semicolon, a cell starts after each of those too.
     let parts = text.split(';').map(|part| match starts_formula(part) {
         true => format!("'{part}"),
