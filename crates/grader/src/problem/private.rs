@@ -47,7 +47,11 @@ pub(super) fn private_paths<'a>(
         for (entry, &is_case) in folder.entries.iter().zip(&is_case[index]) {
             if is_case || gives_answers_away(entry, &places[index]) {
                 private[index].push(entry);
-                own = own.max(Holds::OnlyPrivate);
+                // `submissions` holds programs, so it must not be hidden as part of a folder of data.
+                own = own.max(match entry.kind {
+                    Kind::Skipped => Holds::Public,
+                    _ => Holds::OnlyPrivate,
+                });
             } else if !(entry.is_file() && is_system_file(entry.name.as_bytes())) {
                 own = Holds::Public;
             }
