@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use oj_sandbox::{Bytes, Command, Input, Outcome, Sandbox, Stop, host};
 
 use super::ending::{self, Doubt, Failure};
-use super::{Entrant, Judge, Role, Seed, Verdict};
+use super::{Entrant, Judge, Limits, Role, Seed, Verdict};
 use crate::problem::{Case, CaseFileError, Content, NamedFiles};
 use crate::program::Diagnosis;
 
@@ -88,6 +88,10 @@ impl<'a> Runner<'a> {
             entrant,
             warm: None,
         }
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        self.entrant.limits
     }
 
     pub(super) fn diagnosis(&self) -> &'a Diagnosis {

@@ -1,8 +1,13 @@
 //! What a stress test comes back with.
 
+use std::time::Duration;
+
 use oj_sandbox::Captured;
 
 use crate::judge::{CaseResult, Evidence, Fault, Objection, Role, Seed, Verdict};
+
+/// As a multiple of the time limit. A run that had to be killed is beyond it.
+const NARROW_MISS: f64 = 1.2;
 
 #[derive(Default)]
 pub(crate) struct Outcome {
@@ -32,6 +37,8 @@ pub(crate) struct Finding {
     pub evidence: Option<Box<Evidence>>,
     /// The input's length before it was shrunk.
     pub original_size: usize,
+    /// A TLE that only just missed the limit.
+    pub(super) is_narrow: bool,
 }
 
 /// A failure of the generator, the validator, the reference or the sandbox.
@@ -59,16 +66,24 @@ pub(super) struct Manner {
     verdict: Verdict,
     /// The signal, exit code or exception.
     crash: Option<String>,
+    /// Or else a clear TLE would be shrunk until it only failed now and then.
+    is_narrow: bool,
 }
 
 impl Finding {
     pub(super) fn new(
         result: CaseResult,
+        limit: Duration,
         input: Vec<u8>,
         expected: Vec<u8>,
         actual: Vec<u8>,
     ) -> Self {
+        let narrow = limit..limit.mul_f64(NARROW_MISS);
         Self {
+            is_narrow: result.verdict == Verdict::TimeLimit
+                && result
+                    .usage
+                    .is_some_and(|usage| narrow.contains(&usage.cpu)),
             seed: None,
             verdict: result.verdict,
             message: result.message.unwrap_or_default(),
@@ -84,6 +99,7 @@ impl Finding {
     pub(super) fn manner(&self) -> Manner {
         Manner {
             verdict: self.verdict,
+            is_narrow: self.is_narrow,
             crash: (self.verdict == Verdict::RuntimeError).then(|| self.message.clone()),
         }
     }

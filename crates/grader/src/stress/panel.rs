@@ -79,7 +79,13 @@ impl<'a> Panelists<'a> {
                 let message = format!("the program {}", result.message.unwrap_or_default());
                 Err(Setback::Broke(Breakdown::new(message, Some(&input))))
             }
-            _ => Ok(Some(Finding::new(result, input, expected, actual))),
+            _ => Ok(Some(Finding::new(
+                result,
+                candidate.limits().time,
+                input,
+                expected,
+                actual,
+            ))),
         }
     }
 }
