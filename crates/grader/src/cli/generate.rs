@@ -28,6 +28,7 @@ const MOST_CASES: u32 = 1_000_000;
 const LISTED: u32 = 25;
 
 #[derive(clap::Args)]
+#[command(mut_arg("filter", |filter| filter.hide(true)))]
 pub(super) struct Args {
     /// How many cases to add
     #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]

@@ -10,6 +10,7 @@ use super::destination::ReportOptions;
 use super::options::{ProblemOptions, RunOptions};
 use super::screen::{self, Screen};
 use super::session::{self, Session};
+use super::tools::Tools;
 use super::watch::{self, Failures};
 use super::{Status, interrupt, rerun};
 use crate::judge::{Entrant, Event, Report, Submission, Trial, Verdict};
@@ -64,7 +65,7 @@ struct Programs<T> {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
-    refuse_stray_words(args)?;
+    refuse_stray_words("test", &args.program, &args.stray)?;
     let screen = Screen::new(args.reports.takes_stdout());
     if args.watch {
         let subject = watch::Subject {
@@ -127,17 +128,21 @@ fn run_once(args: &Args, screen: &Screen, failures: &mut Failures) -> anyhow::Re
     Ok(status)
 }
 
-fn refuse_stray_words(args: &Args) -> anyhow::Result<()> {
-    match &args.stray[..] {
+pub(super) fn refuse_stray_words(
+    command: &str,
+    program: &OsString,
+    stray: &[OsString],
+) -> anyhow::Result<()> {
+    match stray {
         [] => Ok(()),
         [folder] if Path::new(folder).is_dir() => bail!(
-            "`test` takes one PROGRAM; name the cases with -p {}",
+            "`{command}` takes one PROGRAM; name the cases with -p {}",
             rerun::quoted(folder)
         ),
         stray => {
-            let line = rerun::joined(&[std::slice::from_ref(&args.program), stray].concat());
+            let line = rerun::joined(&[std::slice::from_ref(program), stray].concat());
             bail!(
-                "`test` takes one PROGRAM; put a command line in quotes, as in {}, or name the folder of a program with several files",
+                "`{command}` takes one PROGRAM; put a command line in quotes, as in {}, or name the folder of a program with several files",
                 rerun::quoted(line.as_ref())
             )
         }
@@ -177,34 +182,16 @@ fn read_programs(args: &Args, session: &Session) -> anyhow::Result<(Programs<Spe
         None => {}
     }
 
-    let mut secrets = Secrets::new(Some(problem));
-    let own = candidate.named_paths();
-    let others: Vec<_> = reference
-        .iter()
-        .chain(&session.stated_programs())
-        .flat_map(Spec::named_paths)
-        .collect();
-    args.reports.check(|path| {
-        secrets.covers(path)
-            || own.iter().chain(&others).any(|named| named == path)
-            || session.languages.is_source(path)
-    })?;
-    // A reference may be run from the very folder that the candidate is in.
-    let is_shared = |path: &Path| {
-        candidate.own_folder().starts_with(path) || own.iter().any(|own| own.starts_with(path))
+    let tools = Tools {
+        reference,
+        generator: None,
+        validator: None,
     };
-    others
-        .into_iter()
-        .filter(|path| !is_shared(path))
-        .for_each(|path| secrets.hide_program(path));
-    args.reports
-        .existing()
-        .into_iter()
-        .for_each(|path| secrets.hide(path));
+    let secrets = tools.secrets(session, std::slice::from_ref(&candidate), &args.reports)?;
     Ok((
         Programs {
             candidate,
-            reference: reference.filter(|_| is_needed),
+            reference: tools.reference.filter(|_| is_needed),
         },
         secrets,
     ))

@@ -15,6 +15,7 @@ use super::destination::ReportOptions;
 use super::options::{ProblemOptions, RunOptions, ToolOptions, parse_count};
 use super::screen::Screen;
 use super::session::{self, Session};
+use super::test::refuse_stray_words;
 use super::tools::Tools;
 use super::{Status, filter, interrupt};
 use crate::authoring::shelf::{Shelf, ShelfError};
@@ -35,9 +36,13 @@ Examples:
 const DURATION: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
+#[command(mut_arg("filter", |filter| filter.hide(true)))]
 pub(super) struct Args {
     /// A source file, a project folder, an executable, or a command line in quotes
     program: OsString,
+    /// Taken only to explain the mistake.
+    #[arg(hide = true)]
+    stray: Vec<OsString>,
     /// The program's language, in place of detection; `grader doctor` lists them
     #[arg(long, value_name = "NAME")]
     language: Option<String>,
@@ -80,6 +85,7 @@ struct Given {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
+    refuse_stray_words("stress", &args.program, &args.stray)?;
     let reports = ReportOptions::only_json(args.json.clone());
     let screen = Screen::new(reports.takes_stdout());
     let session = Session::open_unfinished(&args.problem, &args.run)?;
