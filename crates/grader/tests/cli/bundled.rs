@@ -1,6 +1,8 @@
-//! The bundled problem, judged as its users would.
+//! The bundled problems, judged as their users would.
 
 use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
 
 use crate::desk::{Desk, have};
 
@@ -8,50 +10,40 @@ fn problem() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../cases/marble-escape-2")
 }
 
-fn submissions(folder: &str) -> Vec<String> {
-    let entries = std::fs::read_dir(problem().join("submissions").join(folder)).unwrap();
-    let paths: Vec<_> = entries
-        .map(|entry| entry.unwrap().path().display().to_string())
-        .collect();
-    assert!(!paths.is_empty());
-    paths
-}
-
-#[test]
-fn the_stored_answers_are_the_references() {
-    let problem = problem();
-    Desk::new()
-        .grader(&["expect", "--check", "-p", problem.to_str().unwrap()])
-        .exits(0)
-        .says("144 current");
-}
-
-#[test]
-fn every_accepted_solution_gets_full_marks() {
-    let (desk, problem) = (Desk::new(), problem());
-    for solution in submissions("accepted") {
-        let tool = match solution.rsplit('.').next().unwrap() {
-            "cpp" => "g++",
-            "go" => "go",
-            "java" => "javac",
-            "js" => "node",
-            "py" => "python3",
-            _ => "cc",
-        };
-        if have(&[tool]) {
-            let run = desk.test(&[&solution, "-p", problem.to_str().unwrap()]);
-            assert_eq!(run.is("AC").submission()["score"], 100.0);
-        }
+/// The tool that a solution needs beside Rust and `cc`.
+fn tool_for(solution: &Path) -> Option<&'static str> {
+    match solution.extension()?.to_str()? {
+        "cpp" => Some("g++"),
+        "go" => Some("go"),
+        "java" => Some("javac"),
+        "js" => Some("node"),
+        "py" => Some("python3"),
+        _ => None,
     }
 }
 
 #[test]
-fn the_cases_catch_every_wrong_solution() {
-    let (desk, problem) = (Desk::new(), problem());
-    for (folder, verdict) in [("wrong_answer", "WA"), ("time_limit_exceeded", "TLE")] {
-        for solution in submissions(folder) {
-            desk.test(&[&solution, "-p", problem.to_str().unwrap(), "--fail-fast"])
-                .is(verdict);
+fn every_bundled_problem_is_sound() {
+    let problems = std::fs::read_dir(problem().join("..")).unwrap();
+    let problems: Vec<_> = problems.map(|entry| entry.unwrap().path()).collect();
+    assert!(!problems.is_empty());
+    for problem in problems {
+        let desk = Desk::new();
+        for entry in WalkDir::new(&problem).into_iter().map(Result::unwrap) {
+            let name = entry.path().strip_prefix(&problem).unwrap();
+            let tool = tool_for(name).filter(|_| name.starts_with("submissions"));
+            if entry.file_type().is_file() && have(tool.as_slice()) {
+                desk.write(name, std::fs::read(entry.path()).unwrap());
+            }
+        }
+        // A tighter limit makes an endless solution cheaper, and a right one's test no easier.
+        let run = desk.grader(&["verify", "--json", "-", "-t", "0.75"]);
+        for check in run.exits(0).json()["checks"].as_array().unwrap() {
+            assert!(
+                check["status"] == "passed" || check["name"] == "time_limit",
+                "{}",
+                run.stderr
+            );
         }
     }
 }

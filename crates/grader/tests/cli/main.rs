@@ -23,6 +23,13 @@ mod programs;
 mod runtimes;
 mod toolchains;
 
+// Stress tests, setting and watching.
+mod generate;
+mod setter;
+mod stress;
+mod verify;
+mod watch;
+
 // Verdicts, reports and answers.
 mod answers;
 mod case_files;
