@@ -277,6 +277,13 @@ fn hints(judge: &Judge, candidate: &Runner, verdict: Verdict, outcome: &Outcome)
             "the program seems to write {name}, but this problem's output goes to standard output"
         ));
     }
+    // An exception that ends only one thread leaves the exit code at 0.
+    if let Some(exception) = diagnosis
+        .exception(&outcome.stderr)
+        .filter(|_| verdict == Verdict::WrongAnswer)
+    {
+        hints.push(format!("standard error shows an exception: {exception}"));
+    }
     if verdict == Verdict::TimeLimit && outcome.cpu < outcome.wall / 10 {
         hints.push(
             "it was mostly idle: asleep, deadlocked, or waiting for something that never comes"

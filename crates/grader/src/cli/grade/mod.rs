@@ -1,40 +1,33 @@
 //! `grader grade`: judge a class, and write its gradebook, feedback and report.
 
+mod files;
+mod own_programs;
+mod papers;
+
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{anyhow, bail};
-use oj_sandbox::Level;
+use anyhow::bail;
 
 use super::options::{ProblemOptions, RunOptions, ToolOptions};
 use super::screen::{self, Screen};
-use super::session::{self, Session};
+use super::session::Session;
 use super::tools::Tools;
 use super::{Status, interrupt};
-use crate::class::{
-    self, Adjustment, Class, Download, Graded, Grading, Hunter, OutputFolder, Overrides, Roster,
-    Row, Stage, Store, Student,
-};
+use crate::class::{Class, Download, Graded, Grading, OutputFolder, Row, Stage, Store};
 use crate::judge::{Evidence, Role, Verdict, containment};
 use crate::problem::parse_time;
 use crate::program::{ProgramError, Secrets, Spec};
-use crate::report::gradebook::{self, Filled, Sheet};
 use crate::report::terminal::{self, BOLD, counted, inert};
-use crate::report::{feedback, html, json};
+use files::GRADEBOOK;
+use own_programs::{find_counterexamples, supply_answers};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
   grader grade submissions.zip -p week3 -o graded
   grader grade clones/ -o graded --roster class.csv
   grader grade submissions.zip -o graded --gradebook canvas-export.csv";
-
-const GRADEBOOK: &str = "gradebook.csv";
-const UPLOAD: &str = "upload.csv";
-const PAGE: &str = "report.html";
-const REPORT: &str = "report.json";
-const OVERRIDES: &str = "overrides.csv";
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -78,17 +71,6 @@ pub(super) struct Args {
     run: RunOptions,
 }
 
-/// All that the teacher hands us, read before any slow work so that a mistake in it costs nothing.
-struct Papers {
-    download: Download,
-    /// On the roster, with no hand-in.
-    absent: Vec<Student>,
-    /// For each hand-in, and then for each of the absent.
-    adjustments: Vec<Option<Adjustment>>,
-    sheet: Option<Sheet>,
-    notices: Vec<String>,
-}
-
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let screen = Screen::new(args.json.as_deref() == Some(Path::new("-")));
     // Students' own test files must never be taken for cases.
@@ -107,7 +89,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         .counterexamples
         .then(|| Tools::read(&session, &args.tools, &needed))
         .transpose()?;
-    let mut papers = read_papers(args, &session)?;
+    let mut papers = papers::read(args, &session)?;
     let level = containment::choose(args.run.sandbox.level())?;
     if session.exposure(level).is_some() {
         return Err(ProgramError::Toolchain(
@@ -117,7 +99,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         )
         .into());
     }
-    let output = open_output(args, &session, &papers)?;
+    let output = files::open(args, &session, &papers)?;
     let store = Store::open(&output).map_err(|cause| output.failed(cause))?;
     forget(args, &papers.download, &store, &output)?;
 
@@ -221,7 +203,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     };
     // A sheet that fits no one is reported last, so that everything else is still written.
     let filled = papers.sheet.map(|sheet| sheet.fill(&class)).transpose();
-    let files = write_files(
+    let files = files::write(
         args,
         &class,
         filled.as_ref().ok().and_then(Option::as_ref),
@@ -253,121 +235,6 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     } else {
         Status::Holds
     })
-}
-
-fn read_papers(args: &Args, session: &Session) -> anyhow::Result<Papers> {
-    let own_overrides = args.output.join(OVERRIDES);
-    let overrides = args
-        .overrides
-        .as_ref()
-        .or(Some(&own_overrides).filter(|path| path.exists()));
-    let ours = [
-        Some(&args.output),
-        Some(&session.problem.folder),
-        args.roster.as_ref(),
-        args.gradebook.as_ref(),
-        overrides,
-    ];
-    let mut skip: Vec<_> = ours
-        .into_iter()
-        .flatten()
-        .filter_map(|path| path.canonicalize().ok())
-        .collect();
-    skip.extend(
-        session
-            .problem
-            .private_paths()
-            .into_iter()
-            .chain(session.stated_programs().iter().flat_map(Spec::named_paths)),
-    );
-    if let Ok(submissions) = args.submissions.canonicalize() {
-        if args
-            .output
-            .canonicalize()
-            .is_ok_and(|output| output == submissions)
-        {
-            bail!(
-                "{} holds the submissions; name another folder for the results with -o",
-                args.output.display()
-            );
-        }
-        skip.retain(|path| path.starts_with(&submissions) && *path != submissions);
-    }
-    let mut download = Download::open(&args.submissions, &session.languages, &skip)?;
-    let mut notices = std::mem::take(&mut download.notices);
-    let mut absent = Vec::new();
-    if let Some(path) = &args.roster {
-        let matching = Roster::read(path)?.match_up(&mut download.hand_ins);
-        notices.extend(matching.notices);
-        if !matching.unknown.is_empty() {
-            notices.push(format!(
-                "not on the roster, but graded: {}",
-                matching.unknown.join(", ")
-            ));
-        }
-        absent = matching.missing;
-    }
-    let everyone: Vec<_> = download
-        .hand_ins
-        .iter()
-        .map(|hand_in| &hand_in.student)
-        .chain(&absent)
-        .cloned()
-        .collect();
-    let adjustments = match overrides {
-        Some(path) => Overrides::read(path)?.resolve(&everyone)?,
-        None => vec![None; everyone.len()],
-    };
-    let sheet = args
-        .gradebook
-        .as_ref()
-        .map(|path| Sheet::read(path, args.gradebook_column.as_deref()))
-        .transpose()?;
-    Ok(Papers {
-        download,
-        absent,
-        adjustments,
-        sheet,
-        notices,
-    })
-}
-
-fn feedback_file(student: &Student) -> PathBuf {
-    Path::new("feedback").join(format!("{}.txt", student.id))
-}
-
-fn open_output(args: &Args, session: &Session, papers: &Papers) -> anyhow::Result<OutputFolder> {
-    let absolute = std::path::absolute(&args.output)?;
-    let existing = absolute
-        .ancestors()
-        .find_map(|path| path.canonicalize().ok())
-        .unwrap_or_default();
-    if session
-        .problem
-        .private_paths()
-        .iter()
-        .any(|cases| existing.starts_with(cases))
-    {
-        bail!(
-            "{} lies among the problem's own files; name another folder with -o",
-            args.output.display()
-        );
-    }
-    let output = OutputFolder::open(&args.output)?;
-    let students = papers
-        .download
-        .hand_ins
-        .iter()
-        .map(|hand_in| &hand_in.student)
-        .chain(&papers.absent);
-    let names = [GRADEBOOK, PAGE, REPORT]
-        .into_iter()
-        .chain(papers.sheet.as_ref().map(|_| UPLOAD))
-        .map(PathBuf::from);
-    names
-        .chain(students.map(feedback_file))
-        .try_for_each(|name| output.reserve(&name))?;
-    Ok(output)
 }
 
 fn forget(
@@ -423,130 +290,4 @@ fn secrets(
         .chain([output.root().to_owned()])
         .for_each(|path| secrets.hide_program(path));
     secrets
-}
-
-/// Runs the reference once on each case with no stored answer. Gives the cases on which it failed.
-fn supply_answers(
-    session: &mut Session,
-    level: Level,
-    spec: &Spec,
-    output: &OutputFolder,
-    screen: &Screen,
-) -> anyhow::Result<BTreeMap<usize, String>> {
-    let workshop = session.workshop(level, Secrets::new(Some(&session.problem)))?;
-    let reference = session::prepare_reference(&workshop, spec, screen)
-        .and_then(|program| session.enter_beside_a_candidate(program, level));
-    let answers = match reference {
-        Ok(reference) => class::make_missing(
-            &session.judge(level, reference.limits.memory),
-            &reference,
-            output,
-        ),
-        Err(error) => {
-            let missing = session
-                .problem
-                .cases
-                .iter()
-                .enumerate()
-                .filter(|(_, case)| !case.has_answer());
-            missing
-                .map(|(index, _)| (index, Err(error.to_string())))
-                .collect()
-        }
-    };
-    let mut unanswered = BTreeMap::new();
-    for (index, answer) in answers {
-        match answer {
-            Ok(path) => session.problem.supply_answer(index, &path),
-            Err(why) => drop(unanswered.insert(index, why)),
-        }
-    }
-    Ok(unanswered)
-}
-
-/// Gives our failure, if there was one. The marks stand all the same.
-fn find_counterexamples(
-    args: &Args,
-    session: &Session,
-    specs: &Tools<Spec>,
-    grading: &Grading,
-    rows: &mut [Row],
-    screen: &Screen,
-) -> anyhow::Result<Option<String>> {
-    let workshop = session.workshop(grading.judge.level, Secrets::new(Some(&session.problem)))?;
-    let failure = match specs.prepare(session, &workshop, screen) {
-        Ok(tools) => {
-            let generator = tools.generator.as_ref().expect("the generator was needed");
-            let tools_key = class::tools_key(specs.iter());
-            let hunter = Hunter {
-                grading,
-                generator,
-                panel: tools.panel(),
-                tools_key,
-                budget: args.duration,
-            };
-            screen.counting(rows.len());
-            let failure = hunter.hunt(rows, &|| screen.advance());
-            screen.clear_progress();
-            failure
-        }
-        Err(error) => Some(error.to_string()),
-    };
-    Ok(failure.map(|why| {
-        format!("the search for counterexamples stopped, though the marks stand: {why}")
-    }))
-}
-
-/// Gives the names of what a teacher should open.
-fn write_files(
-    args: &Args,
-    class: &Class,
-    filled: Option<&Filled>,
-    output: &OutputFolder,
-) -> anyhow::Result<Vec<&'static str>> {
-    output.stream(GRADEBOOK.as_ref(), |out| gradebook::write(class, out))?;
-    for row in &class.rows {
-        let mut page = Vec::new();
-        feedback::write(class, row, &mut page)?;
-        output.write(&feedback_file(&row.student), &page)?;
-    }
-    let (page, report) = rayon::join(
-        || output.stream(PAGE.as_ref(), |out| html::write(class, out)),
-        || output.stream(REPORT.as_ref(), |out| json::write_class(class, out)),
-    );
-    page.and(report)?;
-    let mut files = vec![PAGE, GRADEBOOK, "feedback/", "sources/", REPORT];
-    if let Some(filled) = filled {
-        filled
-            .notices
-            .iter()
-            .for_each(|notice| screen::notice(notice));
-        output.write(UPLOAD.as_ref(), &filled.csv)?;
-        files.insert(2, UPLOAD);
-    }
-    if args.overrides.is_none() {
-        output.offer(OVERRIDES.as_ref(), Overrides::TEMPLATE.as_bytes())?;
-        files.push(OVERRIDES);
-    }
-    if let Some(path) = &args.json {
-        copy_report(&output.root().join(REPORT), path).map_err(|cause| {
-            anyhow!(
-                "can't write the report {}: {cause}; name a file in a folder that you can write to",
-                path.display()
-            )
-        })?;
-    }
-    Ok(files)
-}
-
-fn copy_report(report: &Path, to: &Path) -> std::io::Result<()> {
-    let mut report_file = std::fs::File::open(report)?;
-    if to == "-" {
-        // A reader that has gone doesn't undo the grading.
-        let _ = std::io::copy(&mut report_file, &mut std::io::stdout())
-            .and_then(|_| std::io::stdout().flush());
-    } else if to.canonicalize().ok().as_deref() != Some(report) {
-        std::io::copy(&mut report_file, &mut std::fs::File::create(to)?)?;
-    }
-    Ok(())
 }
