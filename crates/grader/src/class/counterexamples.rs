@@ -79,10 +79,11 @@ impl Hunter<'_> {
     fn hidden_inputs(&self) -> HashSet<blake3::Hash> {
         let judge = self.grading.judge;
         let problem = judge.problem;
-        let hidden = problem.cases.iter().filter(|case| {
-            case.group()
-                .is_some_and(|group| problem.groups[group].hidden)
-        });
+        let hidden = problem
+            .cases
+            .iter()
+            .chain(&problem.left_out)
+            .filter(|case| problem.is_hidden(case));
         let digest = |case| {
             let mut input = Vec::new();
             judge

@@ -171,6 +171,7 @@ impl State<'_> {
             let limits = stage.limits(program.language.as_deref());
             let (results, pending) = self.recall(cases, limits);
             if pending.is_empty() {
+                row.notes.extend(program.notes.clone());
                 self.cases_kept
                     .fetch_add(results.cases.len(), Ordering::Relaxed);
                 self.conclude(index, row, program.language.clone(), limits, results);
@@ -178,12 +179,13 @@ impl State<'_> {
             }
         }
 
-        let begin = |language: Option<String>, compile_error, cases| {
+        let begin = |language: Option<String>, compile_error, notes, cases| {
             let saved = Saved {
                 program: SavedProgram {
                     key: key(&language),
                     language,
                     compile_error,
+                    notes,
                 },
                 cases,
             };
@@ -196,7 +198,12 @@ impl State<'_> {
             Ok(ready) => ready,
             Err(Unready::Compile(language, error)) => {
                 let error: SavedCompileError = error.into();
-                begin(language.clone(), Some(error.clone()), HashMap::new())?;
+                begin(
+                    language.clone(),
+                    Some(error.clone()),
+                    Vec::new(),
+                    HashMap::new(),
+                )?;
                 return Ok(self.refuse(index, row, Unready::Compile(language, error.into())));
             }
             Err(why) => return Ok(self.refuse(index, row, why)),
@@ -209,8 +216,10 @@ impl State<'_> {
         let (journal, saved) = begin(
             language,
             None,
+            entrant.program.notices.clone(),
             saved.map(|saved| saved.cases).unwrap_or_default(),
         )?;
+        row.notes.extend(saved.program.notes);
         let (results, pending) = self.recall(&saved.cases, entrant.limits);
         self.cases_kept
             .fetch_add(results.cases.len() - pending.len(), Ordering::Relaxed);
@@ -307,6 +316,21 @@ impl State<'_> {
         results: Results,
     ) {
         let problem = self.grading.judge.problem;
+        let always_crashed = results
+            .cases
+            .iter()
+            .all(|case| case.verdict == Verdict::RuntimeError);
+        let stderr = results
+            .details
+            .values()
+            .next()
+            .and_then(|detail| detail.stderr.as_deref());
+        if let Some((language, stderr)) = language.as_deref().zip(stderr).filter(|_| always_crashed)
+            && let Some(why) = self.grading.stage.blame_commands(language, stderr)
+        {
+            self.refuse::<()>(index, row, Unready::OurFault(why));
+            return;
+        }
         row.submission =
             Submission::from_cases(&row.student.id, language, limits, problem, results.cases);
         row.details = results.details;

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::judge::{Fault, Judge, Limits};
-use crate::problem::{Case, Comparison, NamedFiles, Problem};
+use crate::problem::{Case, Comparison, GRADING_STATE, NamedFiles, Problem};
 use crate::program::{Spec, paths_named_by};
 
 /// Files that a language's commands name count up to this size in all.
@@ -111,6 +111,7 @@ impl ProgramKeys {
         for path in allowed {
             shared.add(path.as_os_str().as_encoded_bytes());
         }
+        add_files(&mut shared, allowed.into());
         let mut by_language = BTreeMap::new();
         for (name, settings) in &judge.problem.languages {
             // A claim on extensions can change which language anyone's files are in.
@@ -163,11 +164,13 @@ impl ProgramKeys {
 }
 
 fn add_files(key: &mut Key, roots: Vec<PathBuf>) {
+    let is_input = |entry: &walkdir::DirEntry| !entry.path().join(GRADING_STATE).is_dir();
     let mut budget = MOST_HASHED;
     for root in roots {
         for entry in walkdir::WalkDir::new(&root)
             .sort_by_file_name()
             .into_iter()
+            .filter_entry(is_input)
             .flatten()
         {
             let size = entry

@@ -14,6 +14,9 @@ use crate::judge::{Entrant, Judge, Limits, containment};
 use crate::problem;
 use crate::program::{CompileError, Language, ProgramError, Spec, Workshop};
 
+/// What a student last tried their program on.
+const LEFTOVERS: [&str; 4] = ["input.txt", "in.txt", "output.txt", "out.txt"];
+
 pub(super) enum Unready {
     NoProgram(String),
     /// With the language.
@@ -127,6 +130,20 @@ impl<'a> Stage<'a> {
         }
     }
 
+    /// Why it is our failure, if a hello program dies just as this one did under problem.toml's commands.
+    pub(super) fn blame_commands(&self, language: &str, stderr: &str) -> Option<String> {
+        let language = self.workshop.languages.named(language).ok();
+        let language = language
+            .filter(|language| language.is_customised() && !language.uses_problem_files())?;
+        let said = containment::complaint(
+            &self.workshop.prepare_hello(language).ok()??,
+            self.workshop.level,
+        )?;
+        stderr.trim_end().ends_with(&said).then(|| {
+            format!("even a hello program fails ({said}); check the commands under [languages.{}] in problem.toml", language.name)
+        })
+    }
+
     /// A runtime that can't start would give every student in its language RE, and so zero.
     fn check_runtime(&self, language: &Language) -> Result<(), String> {
         // A problem's own commands may not suit a hello program.
@@ -152,9 +169,18 @@ impl<'a> Stage<'a> {
 
 fn write_all(folder: &Path, files: &BTreeMap<PathBuf, Vec<u8>>) -> io::Result<()> {
     fs::create_dir_all(folder)?;
-    files.iter().try_for_each(|(name, content)| {
-        let path = folder.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        fs::write(path, content)
-    })
+    // Many programs read such a file if it is there, as it never is on a judge.
+    let is_leftover = |name: &Path| {
+        LEFTOVERS
+            .iter()
+            .any(|leftover| name.as_os_str().eq_ignore_ascii_case(leftover))
+    };
+    files
+        .iter()
+        .filter(|(name, _)| !is_leftover(name))
+        .try_for_each(|(name, content)| {
+            let path = folder.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            fs::write(path, content)
+        })
 }

@@ -28,6 +28,9 @@ pub(super) struct SavedProgram {
     pub key: String,
     pub language: Option<String>,
     pub compile_error: Option<SavedCompileError>,
+    /// Remarks on how it was built.
+    #[serde(default)]
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -151,9 +154,13 @@ impl Store {
         }
     }
 
+    pub(crate) fn is_rejudging(&self) -> bool {
+        self.folder.join(REJUDGING).exists()
+    }
+
     /// Forgets every result, unless this is the resumption of a grading that did so.
     pub(crate) fn forget_all(&self) -> io::Result<()> {
-        if self.folder.join(REJUDGING).exists() {
+        if self.is_rejudging() {
             return Ok(());
         }
         let _ = fs::remove_dir_all(self.folder.join(SEARCHES));

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::io::Read;
 use std::time::Duration;
 
-use oj_sandbox::{Bytes, Command, Exit, Input, Level, Limits, Policy, Sandbox};
+use oj_sandbox::{Bytes, Command, Exit, Input, Level, Limits, Outcome, Policy, Sandbox};
 
 use crate::program::Program;
 
@@ -83,10 +83,24 @@ pub(crate) fn greets(hello: &Program, level: Level) -> Result<(), String> {
     })
 }
 
-fn say_hello(
+/// The last line of standard error, if a "hello" program crashes.
+pub(crate) fn complaint(hello: &Program, level: Level) -> Option<String> {
+    let (outcome, _) = trial(hello.policy(level), |sandbox| {
+        hello.command(TRIAL_MEMORY, sandbox.temp_dir())
+    })
+    .ok()?;
+    let said = String::from_utf8_lossy(outcome.stderr.tail());
+    said.trim()
+        .lines()
+        .last()
+        .filter(|_| outcome.exit != Exit::Code(0))
+        .map(Into::into)
+}
+
+fn trial(
     policy: Policy,
     command: impl FnOnce(&Sandbox) -> Command,
-) -> Result<(), Box<dyn Error>> {
+) -> Result<(Outcome, Vec<u8>), Box<dyn Error>> {
     let mut sandbox = Sandbox::open(policy)?;
     let command = command(&sandbox);
     let limits = Limits::new(
@@ -97,7 +111,14 @@ fn say_hello(
     let mut running = sandbox.start(&command, limits, Input::Bytes(&[]))?;
     let mut output = Vec::new();
     running.read_to_end(&mut output)?;
-    let outcome = running.finish()?;
+    Ok((running.finish()?, output))
+}
+
+fn say_hello(
+    policy: Policy,
+    command: impl FnOnce(&Sandbox) -> Command,
+) -> Result<(), Box<dyn Error>> {
+    let (outcome, output) = trial(policy, command)?;
     if outcome.exit == Exit::Code(0) && output == b"hello\n" {
         return Ok(());
     }

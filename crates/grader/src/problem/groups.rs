@@ -124,6 +124,12 @@ pub(super) fn assign(
             hidden: is_hidden(name, &declared),
         });
     }
+    // A declared group may hold a secret folder, and then none of it is shown.
+    for (folder, group) in folders.iter().zip(&of_folder) {
+        if let Some(group) = *group {
+            groups[group].hidden |= is_hidden(&folder.name, &declared);
+        }
+    }
     let mut weights = Weights {
         order: requirement_order(&groups)?,
         sizes: vec![0; groups.len()],

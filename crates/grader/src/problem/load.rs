@@ -202,22 +202,38 @@ fn load_zip(zip: &Path, mut home: Home, beside: Discovery) -> Result<Problem, Pr
 fn assemble(home: Home, found: Discovery, site: &Site) -> Result<Problem, ProblemError> {
     let Discovery {
         mut cases,
-        folders,
+        mut folders,
         private,
         mut notices,
     } = found;
     let settings = home.settings;
-    let grouping = groups::assign(&settings.groups, &folders, home.partial)
+    // With no problem file above it, `-p secret` makes that folder the root.
+    let root = name_of(&site.root);
+    let is_all_secret = !home.is_problem && groups::is_secret(root);
+    for folder in folders
+        .iter_mut()
+        .filter(|folder| is_all_secret && folder.name.is_empty())
+    {
+        folder.name = readable(root);
+    }
+    let mut grouping = groups::assign(&settings.groups, &folders, home.partial)
         .map_err(|message| Mistake::from(message).in_folder(&home.folder))?;
     notices.extend(grouping.notice);
-    cases.retain(|case| site.covers(&case.input));
+    grouping
+        .groups
+        .iter_mut()
+        .for_each(|group| group.hidden |= is_all_secret);
     for case in &mut cases {
         case.group = case.group.and_then(|folder| grouping.of_folder[folder]);
     }
+    let left_out = cases
+        .extract_if(.., |case| !site.covers(&case.input))
+        .collect();
     Ok(Problem {
         name: settings.name.unwrap_or(home.name),
         folder: home.folder,
         cases,
+        left_out,
         groups: grouping.groups,
         limits: settings.limits,
         comparison: settings.compare,

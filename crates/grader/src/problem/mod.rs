@@ -52,6 +52,8 @@ pub(crate) struct Problem {
     pub folder: PathBuf,
     /// In natural order. Empty only if `retain_cases` kept none.
     pub cases: Vec<Case>,
+    /// The rest of the problem's cases, if only a part of it was asked for.
+    pub left_out: Vec<Case>,
     /// Those of the whole problem, even if only a part of it was asked for.
     pub groups: Vec<Group>,
     pub limits: Limits,
@@ -125,6 +127,10 @@ impl Problem {
         path.strip_prefix(current).unwrap_or(path).to_owned()
     }
 
+    pub(crate) fn is_hidden(&self, case: &Case) -> bool {
+        case.group.is_some_and(|group| self.groups[group].hidden)
+    }
+
     /// Gives a case an answer that lies elsewhere, at an absolute path.
     pub(crate) fn supply_answer(&mut self, index: usize, path: &Path) {
         let case = &mut self.cases[index];
@@ -132,8 +138,9 @@ impl Problem {
     }
 
     /// Drops cases from the run. The rest keep their points.
-    pub(crate) fn retain_cases(&mut self, keep: impl FnMut(&Case) -> bool) {
-        self.cases.retain(keep);
+    pub(crate) fn retain_cases(&mut self, mut keep: impl FnMut(&Case) -> bool) {
+        self.left_out
+            .extend(self.cases.extract_if(.., |case| !keep(case)));
     }
 
     /// Canonical files and folders that a candidate must never see, as they were at loading.

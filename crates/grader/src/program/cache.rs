@@ -302,7 +302,8 @@ mod tests {
     #[test]
     fn evicts_the_least_recently_used_but_never_one_in_use() {
         let place = tempfile::tempdir().unwrap();
-        let cache = Cache::open(Some(place.path()), Bytes(2 * ENTRY_OVERHEAD + 2500)).unwrap();
+        let cache =
+            Cache::open(Some(place.path()), Bytes((ENTRY_OVERHEAD + 1000) * 5 / 2)).unwrap();
         let held = add(&cache, "held");
         for name in ["old", "newer", "newest"] {
             add(&cache, name);

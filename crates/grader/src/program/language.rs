@@ -125,6 +125,18 @@ impl Language {
         self.build_written_in.is_some() || self.run_written_in.is_some()
     }
 
+    /// Whether those commands use the problem's own files, such as a driver that calls the program.
+    pub(crate) fn uses_problem_files(&self) -> bool {
+        let commands = [
+            (self.build.as_ref(), &self.build_written_in),
+            (Some(&self.run), &self.run_written_in),
+        ];
+        let mut written = commands
+            .into_iter()
+            .filter_map(|(command, folder)| command.zip(folder.as_ref()));
+        written.any(|(command, folder)| !super::paths_named_by(command, folder).is_empty())
+    }
+
     pub(super) fn owns(&self, file: &Path) -> bool {
         has_extension(file, &self.extensions)
     }

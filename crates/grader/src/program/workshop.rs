@@ -74,7 +74,7 @@ impl<'a> Workshop<'a> {
             let folder = folder.display();
             format!("{folder} holds too many files to examine, so the program can't see it; --allow-read opens it")
         });
-        let notices = notices.collect();
+        let mut notices: Vec<_> = notices.collect();
 
         let literal = |word: &OsStr| Word::Literal(word.into());
         let mut sources = spec.named_paths();
@@ -83,6 +83,7 @@ impl<'a> Workshop<'a> {
             Head::Source { .. } | Head::Folder { .. } => {
                 let built: Built = build::build(self, spec, &mut draft, on_build)?;
                 (language, entry, sources) = (Some(built.language), built.entry, built.sources);
+                notices.extend(built.notice);
                 built.run
             }
             Head::Executable(file) => {

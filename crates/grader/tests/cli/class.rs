@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, GRADER, Run, contained_levels};
+use crate::desk::{Desk, GRADER, Run, contained_levels, have};
 
 /// Doubles its input. With BUG it is wrong from 3 on.
 fn doubler(bug: bool) -> String {
@@ -365,7 +365,7 @@ fn students_files_are_never_cases() {
     desk.write("class/ann/mine.out", "wrong\n");
     desk.write("class/bob/main.c", doubler(false));
     for _ in 0..2 {
-        grade(&desk, &[]).exits(0).says(", 1 case\n").says("2 AC");
+        grade(&desk, &[]).exits(0).says(", 1 case,").says("2 AC");
     }
 }
 
@@ -405,4 +405,94 @@ fn the_example_class_gets_its_known_verdicts() {
         .map(|s| &s["verdict"])
         .collect();
     assert_eq!(verdicts, ["AC", "WA", "CE", "WA", "NS", "NS"]);
+}
+
+#[test]
+fn a_secret_folder_is_hidden_wherever_it_lies() {
+    let desk = classroom();
+    desk.case("part/secret/1", "777\n", "1554\n");
+    grade(&desk, &["-p", "cases/part/secret"]).says("1 of them hidden");
+    assert!(!read(&desk, "out/feedback/bob.txt").contains("777"));
+    desk.write("cases/problem.toml", "[groups.part]\npoints = 10\n");
+    grade(&desk, &[]).says("1 of them hidden");
+    assert!(!read(&desk, "out/feedback/bob.txt").contains("777"));
+}
+
+#[test]
+fn a_broken_run_command_gives_no_one_zero_but_a_crash_is_still_the_students() {
+    let desk = classroom();
+    desk.write(
+        "class/cat.c",
+        "#include <stdio.h>\nint main(void) { fputs(\"oops\", stderr); return 1; }\n",
+    );
+    desk.write(
+        "cases/problem.toml",
+        "[languages.c]\nrun = \"env --no-such-flag {exe}\"\n",
+    );
+    for _ in 0..2 {
+        grade(&desk, &[]).exits(3).says("(3 JE)");
+    }
+    desk.write("cases/problem.toml", "[languages.c]\nrun = \"env {exe}\"\n");
+    grade(&desk, &[]).exits(0).says("1 AC, 1 WA, 1 RE");
+}
+
+#[test]
+fn a_change_to_what_allow_read_opens_is_noticed() {
+    let desk = classroom();
+    for content in ["1", "2"] {
+        desk.write("../data/table", content);
+        grade(&desk, &["--allow-read", "../data"]).says("8 run, 0 kept");
+    }
+}
+
+#[test]
+fn leftovers_of_a_students_own_set_up_cost_no_marks() {
+    let desk = classroom();
+    let local = doubler(false).replace(
+        "int n;",
+        "int n; if (fopen(\"input.txt\", \"r\")) freopen(\"input.txt\", \"r\", stdin);",
+    );
+    desk.write("class/cat/main.c", local);
+    desk.write("class/cat/input.txt", "1\n");
+    if have(&["make", "python3"]) {
+        desk.write("class/dan/sum.c", doubler(false));
+        desk.write("class/dan/Makefile", "all:\n\tcc -o bin/sum sum.c\n");
+        desk.write(
+            "class/eve/main.py",
+            "if __name__ == '__main__':\n    print('Hi')\n",
+        );
+        desk.write("class/eve/double.py", "print(2 * int(input()))\n");
+    }
+    grade(&desk, &[]).exits(0);
+    assert!(
+        marks(&desk).as_array().unwrap()[2..]
+            .iter()
+            .all(|row| row[1] == "AC"),
+        "{}",
+        marks(&desk)
+    );
+}
+
+#[test]
+fn the_latest_canvas_program_counts_whatever_else_came_late() {
+    let desk = Desk::with_case("3\n", "6\n");
+    desk.write("class/exampleada_1_10_sum.c", doubler(true));
+    desk.write("class/exampleada_1_11_sum (1).c", doubler(false));
+    desk.write("class/samplebo_2_12_sum.c", doubler(false));
+    desk.write("class/samplebo_LATE_2_13_report.pdf", "%PDF");
+    grade(&desk, &[]).exits(0).says("(2 AC)");
+}
+
+#[test]
+fn partial_marks_are_called_so_and_never_uploaded() {
+    let desk = classroom();
+    grade(&desk, &["--filter", "1"])
+        .exits(0)
+        .says("these marks are partial");
+    grade(&desk, &["--filter", "1", "--gradebook", "sheet.csv"])
+        .exits(2)
+        .says("the whole problem");
+    grade(&desk, &["--json", "out/overrides.csv"])
+        .exits(2)
+        .says("would replace");
 }

@@ -86,7 +86,7 @@ fn failing_students_get_a_small_input_and_only_the_teacher_hears_of_the_rest() {
 fn an_input_that_shrinks_to_a_hidden_case_isnt_shown() {
     let desk = classroom(40);
     std::fs::remove_file(desk.path("class/ann.c")).unwrap();
-    let shown = inputs(grade(&desk, &[]).exits(0)).remove(0);
+    let shown = inputs(grade(&desk, &["--filter", "sample"]).exits(0)).remove(0);
     assert!(shown.as_str().unwrap().trim().parse::<u32>().unwrap() >= 700);
 }
 

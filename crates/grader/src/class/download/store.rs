@@ -157,7 +157,13 @@ impl Store {
         while let Some(found) = walk.next() {
             let (path, form) = match found {
                 Ok(found) => {
-                    let is_skipped = skip.iter().any(|skipped| skipped == found.path());
+                    let is_graded_output = || {
+                        found.file_type().is_dir()
+                            && found.depth() == 1
+                            && found.path().join(crate::problem::GRADING_STATE).is_dir()
+                    };
+                    let is_skipped =
+                        skip.iter().any(|skipped| skipped == found.path()) || is_graded_output();
                     let is_folder = found.file_type().is_dir();
                     if is_folder && (is_skipped || is_litter(&found.file_name().to_string_lossy()))
                     {

@@ -45,6 +45,15 @@ pub(super) fn open(
         );
     }
     let output = OutputFolder::open(&args.output)?;
+    if let Some(json) = args.json.as_ref().and_then(|path| path.canonicalize().ok())
+        && let Ok(name) = json.strip_prefix(output.root())
+        && name != REPORT
+    {
+        bail!(
+            "--json would replace {}; the report is written to {REPORT} there anyway",
+            json.display()
+        );
+    }
     let students = papers
         .download
         .hand_ins
@@ -87,6 +96,10 @@ pub(super) fn write(
             .for_each(|notice| screen::notice(notice));
         output.write(UPLOAD.as_ref(), &filled.csv)?;
         files.insert(2, UPLOAD);
+    } else if output.root().join(UPLOAD).exists() && output.reserve(UPLOAD.as_ref()).is_ok() {
+        screen::notice(&format!(
+            "{UPLOAD} would be out of date, and is removed; --gradebook FILE writes it again"
+        ));
     }
     if args.overrides.is_none() {
         output.offer(OVERRIDES.as_ref(), Overrides::TEMPLATE.as_bytes())?;

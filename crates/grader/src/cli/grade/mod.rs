@@ -103,13 +103,19 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let store = Store::open(&output).map_err(|cause| output.failed(cause))?;
     forget(args, &papers.download, &store, &output)?;
 
+    let hidden = session
+        .problem
+        .cases
+        .iter()
+        .filter(|case| session.problem.is_hidden(case))
+        .count();
     let students = counted(papers.download.hand_ins.len(), "student");
     let (name, cases) = (
         inert(&session.problem.name),
         counted(session.problem.cases.len(), "case"),
     );
     screen.line(&format!(
-        "{BOLD}{students}{BOLD:#} ({}) on {BOLD}{name}{BOLD:#}, {cases}",
+        "{BOLD}{students}{BOLD:#} ({}) on {BOLD}{name}{BOLD:#}, {cases}, {hidden} of them hidden from students",
         papers.download.layout
     ));
     papers
@@ -251,6 +257,11 @@ fn forget(
         let example = known().next().cloned().unwrap_or_default();
         bail!(
             "--rejudge names {unknown}, who has no submission; use an id from {GRADEBOOK}, such as {example}"
+        );
+    }
+    if ids.is_empty() && store.is_rejudging() {
+        screen::notice(
+            "this resumes an unfinished --rejudge; to start afresh, let it end and run it again",
         );
     }
     let forgotten = if ids.is_empty() {

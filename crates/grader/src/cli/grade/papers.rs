@@ -60,6 +60,26 @@ pub(super) fn read(args: &Args, session: &Session) -> anyhow::Result<Papers> {
     }
     let mut download = Download::open(&args.submissions, &session.languages, &skip)?;
     let mut notices = std::mem::take(&mut download.notices);
+    if let left_out @ 1.. = session.problem.left_out.len() {
+        if args.gradebook.is_some() {
+            bail!(
+                "--gradebook needs marks for the whole problem; leave out --filter, and give -p the problem's own folder"
+            );
+        }
+        notices.push(format!(
+            "these marks are partial: they leave out {left_out} of the problem's cases"
+        ));
+    }
+    let is_filled_in =
+        std::fs::read(&own_overrides).is_ok_and(|text| text != Overrides::TEMPLATE.as_bytes());
+    if is_filled_in
+        && overrides.and_then(|path| path.canonicalize().ok()) != own_overrides.canonicalize().ok()
+    {
+        notices.push(format!(
+            "{} isn't used, since --overrides names another file",
+            own_overrides.display()
+        ));
+    }
     let mut absent = Vec::new();
     if let Some(path) = &args.roster {
         let matching = Roster::read(path)?.match_up(&mut download.hand_ins);

@@ -157,6 +157,14 @@ fn entry_points<'a>(
         // They import each other.
         candidates.extend(sources.iter().filter(|path| is_script(path)).cloned());
     }
+    // Among scripts that stand alone, one that reads nothing is an editor's stub, even as main.py.
+    if imported.is_empty()
+        && candidates
+            .iter()
+            .any(|path| is_script(path) && reads_input(path))
+    {
+        candidates.retain(|path| !is_script(path) || reads_input(path));
+    }
     let tie_breaks: [&dyn Fn(&Path) -> bool; 2] = [&|path| !is_imported(path), &|path| {
         has_main(path) || reads_input(path)
     }];

@@ -46,6 +46,7 @@ pub(super) struct Built {
     pub entry: Option<Entry>,
     /// The files that hold its code.
     pub sources: Vec<PathBuf>,
+    pub notice: Option<String>,
 }
 
 pub(super) fn build(
@@ -64,12 +65,27 @@ pub(super) fn build(
     let make_was_guessed = language.assembly == Assembly::Make
         && matches!(spec.head, Head::Folder { language: None, .. });
     let built = build_sources(workshop, language, sources, run, on_build);
-    // A Makefile beside Java or Python makes no executable, and the sources are still a program.
-    if make_was_guessed
-        && matches!(&built, Err(ProgramError::Compile(error)) if error.summary == products::NO_EXECUTABLE)
+    // A Makefile may be for another machine or only for tests, and the sources are still a program.
+    if let Err(ProgramError::Compile(error)) = &built
+        && make_was_guessed
+        && !error.summary.starts_with("compiling")
         && let Ok((language, sources)) = choose(false)
     {
-        return build_sources(workshop, language, sources, run, on_build);
+        let makes_nothing = error.summary == products::NO_EXECUTABLE;
+        let notice = format!(
+            "the Makefile gave no program, so the sources were built as {}",
+            language.title
+        );
+        match build_sources(workshop, language, sources, run, on_build) {
+            Ok(built) => {
+                return Ok(Built {
+                    notice: Some(notice),
+                    ..built
+                });
+            }
+            Err(error) if makes_nothing => return Err(error),
+            Err(_) => {}
+        }
     }
     built
 }
@@ -119,6 +135,7 @@ pub(super) fn build_sources(
         run: words,
         entry: Some(entry),
         sources: sources.originals,
+        notice: None,
     })
 }
 

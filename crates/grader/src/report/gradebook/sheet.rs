@@ -46,7 +46,7 @@ impl Remark {
             Self::NothingGradable => "left as they were, since nothing gradable was handed in",
             Self::Excused => "excused on the sheet, so left as they were",
             Self::Replaced => "had another mark on the sheet, which is replaced",
-            Self::OverMaximum => "above the sheet's maximum, which Moodle doesn't accept",
+            Self::OverMaximum => "above the sheet's maximum, which the course system may refuse",
         }
     }
 }

@@ -33,7 +33,9 @@ pub(crate) fn class_summary(class: &Class, work: &Work, width: usize) -> String 
         .max()
         .unwrap_or(0)
         .min(WIDEST_ID);
-    let needs_attention = |row: &&Row| row.score().is_none();
+    let needs_attention = |row: &&Row| {
+        row.score().is_none() || (row.submission.verdict.is_failure() && !row.notes.is_empty())
+    };
     let listed = class
         .rows
         .iter()
@@ -79,6 +81,9 @@ fn student_line(row: &Row, id_width: usize, width: usize) -> String {
     };
     if let Some(adjustment) = &row.adjustment {
         remark += &format!(" · adjusted: {}", inert(&adjustment.reason));
+    }
+    for note in row.notes.iter().filter(|_| submission.verdict.is_failure()) {
+        remark += &format!(" · {}", inert(note));
     }
     let room = width.saturating_sub(id_width + 15).max(40);
     if remark.chars().count() > room {

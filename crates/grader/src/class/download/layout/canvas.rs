@@ -10,8 +10,8 @@ use crate::class::identity::Account;
 
 const NAME: &str = r"^(?:(?<late_anonymous>LATE_)?(?<anonymous>anon_[[:alnum:]]+)|(?<name>.*?)_(?<late>(?i:late)_)?(?<user>[1-9]\d*))_(?:(?<attachment>[1-9]\d*)_(?<file>.+)|(?<entry>text\.html|link\.html))$";
 
-/// What Canvas adds to the name of a file that was uploaded before.
-const SUFFIX: &str = r"^(.+?)-[1-9]\d?(\.[^.]+)?$";
+/// What Canvas, or the student's browser, adds to the name of a file that it has seen before.
+const SUFFIX: &str = r"^(.+?)(?:-[1-9]\d?| \([1-9]\d?\))(\.[^.]+)?$";
 
 pub(super) fn claim(top: &mut Top) -> Option<Vec<HandIn>> {
     top.claim_named(&pattern(NAME), |top, pieces| {
@@ -72,7 +72,13 @@ fn hand_in(origin: String, mut uploads: Vec<Named>, suffix: &Regex, kinds: &Kind
 
     // All the files of one attempt are late, or none is.
     let is_late = |named: &Named| named.part("late").len() + named.part("late_anonymous").len() > 0;
-    student.late = uploads.iter().any(is_late);
+    // A late report doesn't undo a program that was on time.
+    let holds_work = uploads
+        .iter()
+        .any(|named| kinds.is_work(named.part("file")));
+    student.late = uploads
+        .iter()
+        .any(|named| is_late(named) && (!holds_work || kinds.is_work(named.part("file"))));
     let all = uploads.len();
     uploads.retain(|named| is_late(named) == student.late);
     let earlier = usize::from(uploads.len() < all);
