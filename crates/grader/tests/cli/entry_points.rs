@@ -106,7 +106,7 @@ fn doubt_about_the_entry_point_is_an_error_and_no_verdict() {
         ],
         &[
             ("p/marble.py", "print(2 * int(input()))"),
-            ("p/draw.py", "if __name__ == '__main__': pass"),
+            ("p/draw.py", "if __name__ == '__main__': input()"),
         ],
     ];
     for files in folders {
