@@ -166,6 +166,7 @@ fn a_crash_is_re_with_its_cause_and_the_end_of_stderr() {
     });
 }
 
+#[cfg(target_os = "linux")]
 const RECURSION: &str = "int down(long n) { volatile char frame[64]; frame[0] = 1; return n ? down(n - 1) + frame[0] : 0; }";
 
 #[test]
