@@ -48,7 +48,7 @@ pub(crate) fn expect(
         || Runner::new(judge, reference),
         |runner, index, cancelled| {
             let case = &cases[index];
-            let answer = runner.answer(judge, case, cancelled);
+            let answer = runner.answer(case, cancelled);
             let finding = match answer
                 .and_then(|(mut answer, size)| settle(judge, case, &mut answer, size, writes))
             {

@@ -51,7 +51,7 @@ pub(crate) struct Hunter<'a> {
 
 impl Hunter<'_> {
     /// Fills in the rows, which are the download's. Gives our first failure, which ends the work.
-    pub(crate) fn hunt(&self, rows: &mut [Row], on_progress: &(dyn Fn() + Sync)) -> Option<String> {
+    pub(crate) fn hunt(&self, rows: &mut [Row]) -> Option<String> {
         let Grading { judge, stage, .. } = self.grading;
         let keys = ProgramKeys::new(judge, stage.language, stage.workshop.allowed());
         let hidden = self.hidden_inputs();
@@ -64,7 +64,7 @@ impl Hunter<'_> {
             || (),
             |(), index, cancelled| {
                 let result = self.for_student(index, &rows[index], &keys, &hidden);
-                on_progress();
+                (self.grading.on_progress)();
                 let result = result.map_err(|why| failure.set(why));
                 (!cancelled()).then(|| (result.clone().unwrap_or_default(), result.is_err()))
             },

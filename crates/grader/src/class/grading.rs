@@ -28,7 +28,7 @@ pub(crate) struct Grading<'a> {
     pub unanswered: BTreeMap<usize, String>,
     pub describe: Describe,
     /// Hears of each student as they are finished, in any order.
-    pub on_row: &'a (dyn Fn(&Row) + Sync),
+    pub on_progress: &'a (dyn Fn() + Sync),
 }
 
 pub(crate) struct Graded {
@@ -361,7 +361,8 @@ impl State<'_> {
     fn settle(&self, index: usize, row: Row) {
         // Work that was cut short is no result.
         if !self.is_stopped() {
-            (self.grading.on_row)(self.rows[index].get_or_init(|| row));
+            self.rows[index].get_or_init(|| row);
+            (self.grading.on_progress)();
         }
     }
 }

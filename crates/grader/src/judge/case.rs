@@ -20,11 +20,11 @@ impl Runner<'_> {
     /// The reference's output for a case, positioned at its start. Any failure is a fault.
     pub(crate) fn answer(
         &mut self,
-        judge: &Judge,
         case: &Case,
         cancelled: &dyn Fn() -> bool,
     ) -> Result<(SpooledTempFile, Bytes), Fault> {
-        let stored = judge
+        let stored = self
+            .judge
             .problem
             .answer_path(case)
             .and_then(|path| path.metadata().ok());
@@ -139,7 +139,7 @@ fn attempt(
         })
     };
     if let Some(reference) = reference.filter(|_| live || !case.has_answer()) {
-        let (mut answer, answer_size) = reference.answer(judge, case, cancelled)?;
+        let (mut answer, answer_size) = reference.answer(case, cancelled)?;
         let read = &mut |output: &mut dyn Read| {
             answer.rewind().map_err(Fault::Output)?;
             compare(&mut answer, output)
@@ -278,9 +278,8 @@ fn hints(judge: &Judge, candidate: &Runner, verdict: Verdict, outcome: &Outcome)
         ));
     }
     // An exception that ends only one thread leaves the exit code at 0.
-    if let Some(exception) = diagnosis
-        .exception(&outcome.stderr)
-        .filter(|_| verdict == Verdict::WrongAnswer)
+    if verdict == Verdict::WrongAnswer
+        && let Some(exception) = diagnosis.exception(&outcome.stderr)
     {
         hints.push(format!("standard error shows an exception: {exception}"));
     }

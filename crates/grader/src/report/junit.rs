@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstream::adapter::strip_str;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::{terminal, visible};
+use super::terminal::{self, inert};
 use crate::judge::{CaseResult, Report, Submission, Verdict};
 
 const WIDTH: usize = 120;
@@ -20,10 +20,6 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     );
     // Its own writer would hide the kind of an error, and a closed pipe is no error to us.
     out.write_all(xml.to_string().map_err(io::Error::other)?.as_bytes())
-}
-
-fn inert(text: &str) -> String {
-    visible::text(text.as_bytes())
 }
 
 fn suite(report: &Report, submission: &Submission) -> TestSuite {

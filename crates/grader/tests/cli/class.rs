@@ -6,6 +6,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::desk::{Desk, GRADER, Run, contained_levels, have};
+use crate::fixtures::read;
 
 /// Doubles its input. With BUG it is wrong from 3 on.
 fn doubler(bug: bool) -> String {
@@ -28,10 +29,6 @@ fn classroom() -> Desk {
 
 fn grade(desk: &Desk, args: &[&str]) -> Run {
     desk.grader(&[&["grade", "class", "-o", "out"], args].concat())
-}
-
-fn read(desk: &Desk, name: &str) -> String {
-    fs::read_to_string(desk.path(name)).unwrap()
 }
 
 /// Each student's id, verdict and mark.

@@ -113,7 +113,7 @@ pub(super) fn run(
 ) -> Results<Answer> {
     let runner = || Runner::new(judge, reference);
     each_case(judge, on_case, runner, |runner, case, cancelled| {
-        let (mut output, _) = runner.answer(judge, case, cancelled)?;
+        let (mut output, _) = runner.answer(case, cancelled)?;
         let digest = digest(&mut output).map_err(Fault::Output)?;
         let stored = judge.problem.answer_path(case);
         let mismatch = stored

@@ -152,7 +152,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         store: &store,
         unanswered,
         describe: terminal::describe,
-        on_row: &|_| screen.advance(),
+        on_progress: &|| screen.advance(),
     };
     let graded = grading.run();
     screen.clear_progress();

@@ -72,7 +72,7 @@ pub(super) fn find_counterexamples(
                 budget: args.duration,
             };
             screen.counting(rows.len());
-            let failure = hunter.hunt(rows, &|| screen.advance());
+            let failure = hunter.hunt(rows);
             screen.clear_progress();
             failure
         }
