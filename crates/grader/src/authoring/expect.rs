@@ -101,7 +101,11 @@ pub(super) fn difference(
 ) -> Result<Option<Box<Mismatch>>, Fault> {
     let mut compare = |stored: CaseFile| {
         answer.rewind().map_err(Fault::Output)?;
-        match compare::compare(judge.problem.comparison, stored, &mut *answer) {
+        match compare::compare(
+            judge.problem.common_rules().comparison,
+            stored,
+            &mut *answer,
+        ) {
             Ok(compare::Outcome::Match { .. }) => Ok(None),
             Ok(compare::Outcome::Mismatch(mismatch)) => Ok(Some(mismatch)),
             Err(CompareError::Answer(cause)) => Err(judge.unreadable(path, cause)),

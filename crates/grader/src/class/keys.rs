@@ -41,7 +41,7 @@ fn of_rules(problem: &Problem) -> Key {
         mode,
         float_tolerance,
         ignore_case,
-    } = problem.comparison;
+    } = problem.common_rules().comparison;
     let NamedFiles { input, output } = &problem.files;
     let mut key = Key::default();
     key.add(mode.name())

@@ -8,7 +8,7 @@ use regex_lite::Regex;
 use super::Detail;
 use super::store::{SavedCase, SavedCompileError};
 use crate::judge::{CaseResult, Evidence, Limits, Verdict, near_miss};
-use crate::problem::Case;
+use crate::problem::{Case, Credit};
 use crate::program::CompileError;
 
 /// Draws a failure's diff and standard error as plain text.
@@ -45,6 +45,8 @@ pub(super) fn save(
         memory_limit: limits.memory,
         output_limit: limits.output,
         verdict: result.verdict,
+        award: matches!(result.credit, Credit::Share(_) | Credit::Points(_))
+            .then_some((result.credit, result.share)),
         cpu_us: usage.cpu.as_micros() as u64,
         wall_us: usage.wall.as_micros() as u64,
         memory: usage.memory,
@@ -97,6 +99,7 @@ impl Results {
     ) {
         let case = &mut self.cases[index];
         (case.verdict, case.usage, case.rerun) = (saved.verdict, Some(saved.usage()), saved.rerun);
+        (case.credit, case.share) = saved.earned();
         case.message = saved
             .message
             .clone()

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::counterexamples::SavedSearch;
 use super::folder::{OutputFolder, replace_file};
 use crate::judge::{Limits, Usage, Verdict};
+use crate::problem::Credit;
 
 const RESULTS: &str = "results";
 const SEARCHES: &str = "searches";
@@ -49,6 +50,9 @@ pub(super) struct SavedCase {
     pub memory_limit: Bytes,
     pub output_limit: Option<Bytes>,
     pub verdict: Verdict,
+    /// The score that a referee reported, and the fraction of the case that it was then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub award: Option<(Credit, f64)>,
     pub cpu_us: u64,
     pub wall_us: u64,
     pub memory: Bytes,
@@ -65,6 +69,13 @@ pub(super) struct SavedCase {
 }
 
 impl SavedCase {
+    pub(super) fn earned(&self) -> (Credit, f64) {
+        self.award.unwrap_or(match self.verdict {
+            Verdict::Accepted => (Credit::Full, 1.0),
+            _ => (Credit::Nothing, 0.0),
+        })
+    }
+
     pub(super) fn usage(&self) -> Usage {
         let [cpu, wall] = [self.cpu_us, self.wall_us].map(Duration::from_micros);
         Usage {

@@ -11,7 +11,7 @@ use super::options::{ProblemOptions, RunOptions};
 use super::screen::{self, Screen};
 use super::{filter, interrupt};
 use crate::judge::{self, Entrant, Judge, Limits, Role, Verdict, containment};
-use crate::problem::{Mode, Problem, parse_size};
+use crate::problem::{Comparison, Mode, Problem, parse_size};
 use crate::program::{Cache, Languages, Program, ProgramError, Secrets, Spec, Workshop};
 use crate::report::terminal;
 
@@ -66,16 +66,8 @@ impl<'a> Session<'a> {
         let warm_up = Sandbox::warm_up();
         let mut problem = load(options.problem.as_deref())?;
         filter::apply(&options.filter, &mut problem)?;
-        let rules = &mut problem.comparison;
-        rules.ignore_case |= options.ignore_case;
-        rules.mode = options.compare.unwrap_or(rules.mode);
-        // `--compare exact` overrides problem.toml's tolerance with its mode.
-        let inherited = rules.float_tolerance.filter(|_| rules.mode != Mode::Exact);
-        rules.float_tolerance = options.float_tolerance.or(inherited);
-        if rules.mode == Mode::Exact && rules.float_tolerance.is_some() {
-            bail!(
-                "`exact` compares bytes, so --float-tolerance can't apply; use --compare lines or tokens"
-            );
+        for rules in problem.all_rules_mut() {
+            override_comparison(&mut rules.comparison, options)?;
         }
         let languages = Languages::built_in().customise(&problem.languages, &problem.folder)?;
         let notices = std::mem::take(&mut problem.notices);
@@ -109,23 +101,18 @@ impl<'a> Session<'a> {
         role: Role,
         flag: Option<&OsStr>,
     ) -> Option<Result<Spec, ProgramError>> {
-        let folder = &self.problem.folder;
+        let problem = &self.problem;
+        if let Some(text) = flag {
+            let spec = Spec::parse(text, Path::new("."), None, &self.languages);
+            let named = |error| ProgramError::Usage(format!("--{role}: {error}"));
+            return Some(spec.map(Spec::of_problem).map_err(named));
+        }
         let stated = match role {
-            Role::Reference => &self.problem.reference,
-            Role::Generator => &self.problem.generator,
-            Role::Validator => &self.problem.validator,
+            Role::Reference => problem.reference.as_ref(),
+            Role::Generator => problem.generator.as_ref(),
+            Role::Validator => problem.validators.first().map(|first| &first.program),
         };
-        let (text, base, origin) = match (flag, stated) {
-            (Some(text), _) => (text, Path::new("."), format!("--{role}")),
-            (None, Some(text)) => (
-                text.as_ref(),
-                &**folder,
-                format!("`{role}` in {}", folder.join("problem.toml").display()),
-            ),
-            (None, None) => return None,
-        };
-        let spec = Spec::parse(text, base, None, &self.languages).map(Spec::of_problem);
-        Some(spec.map_err(|error| ProgramError::Usage(format!("{origin}: {error}"))))
+        Some(Spec::own(stated?, problem, &self.languages))
     }
 
     /// The reference, if `live` or a case with no stored answer calls for it.
@@ -161,19 +148,8 @@ impl<'a> Session<'a> {
 
     /// Those of the programs in problem.toml that can be found.
     pub(super) fn stated_programs(&self) -> Vec<Spec> {
-        let Problem {
-            reference,
-            generator,
-            validator,
-            folder,
-            ..
-        } = &self.problem;
-        let parse = |text: &String| Spec::parse(text.as_ref(), folder, None, &self.languages).ok();
-        [reference, generator, validator]
-            .into_iter()
-            .flatten()
-            .filter_map(parse)
-            .collect()
+        let parse = |program| Spec::own(program, &self.problem, &self.languages).ok();
+        self.problem.own_programs().filter_map(parse).collect()
     }
 
     /// Does `prepare` at the level that was asked for, or else at the strongest that works.
@@ -324,6 +300,20 @@ impl<'a> Session<'a> {
             ..self.judge(level, memory)
         }
     }
+}
+
+fn override_comparison(rules: &mut Comparison, options: &ProblemOptions) -> anyhow::Result<()> {
+    rules.ignore_case |= options.ignore_case;
+    rules.mode = options.compare.unwrap_or(rules.mode);
+    // `--compare exact` overrides problem.toml's tolerance with its mode.
+    let inherited = rules.float_tolerance.filter(|_| rules.mode != Mode::Exact);
+    rules.float_tolerance = options.float_tolerance.or(inherited);
+    if rules.mode == Mode::Exact && rules.float_tolerance.is_some() {
+        bail!(
+            "`exact` compares bytes, so --float-tolerance can't apply; use --compare lines or tokens"
+        );
+    }
+    Ok(())
 }
 
 pub(super) fn open_cache(bypass: bool) -> anyhow::Result<Cache> {

@@ -9,7 +9,7 @@ use super::record::{Evidence, Usage};
 use super::runner::{Attempt, Call, Fault, Feed, Job, Runner};
 use super::{CaseResult, Judge, Limits, Verdict};
 use crate::compare::{self, CompareError};
-use crate::problem::Case;
+use crate::problem::{Case, Credit};
 
 /// A live answer larger than this waits on disk.
 const ANSWER_IN_MEMORY: usize = 1 << 20;
@@ -58,7 +58,8 @@ impl Runner<'_> {
             read: &mut read_all,
         })?;
         let compare = |output: &[u8]| {
-            compare::compare(judge.problem.comparison, answer, output).expect("memory can be read")
+            compare::compare(judge.problem.common_rules().comparison, answer, output)
+                .expect("memory can be read")
         };
         let compared = Attempt {
             outcome: attempt.outcome,
@@ -133,9 +134,13 @@ fn attempt(
 ) -> Result<Attempt<compare::Outcome>, Fault> {
     let problem = judge.problem;
     let compare = |answer: &mut dyn Read, output: &mut dyn Read| {
-        compare::compare(problem.comparison, answer, output).map_err(|error| match error {
-            CompareError::Answer(cause) => judge.unreadable(&problem.new_answer_path(case), cause),
-            CompareError::Output(cause) => Fault::Output(cause),
+        compare::compare(problem.common_rules().comparison, answer, output).map_err(|error| {
+            match error {
+                CompareError::Answer(cause) => {
+                    judge.unreadable(&problem.new_answer_path(case), cause)
+                }
+                CompareError::Output(cause) => Fault::Output(cause),
+            }
         })
     };
     if let Some(reference) = reference.filter(|_| live || !case.has_answer()) {
@@ -196,7 +201,7 @@ fn conclude(
     result.rerun = rerun;
     let (verdict, message, mismatch) = match (failure, output) {
         (None, Some(compare::Outcome::Match { largest_error })) => {
-            result.verdict = Verdict::Accepted;
+            (result.verdict, result.credit, result.share) = (Verdict::Accepted, Credit::Full, 1.0);
             result.largest_error = largest_error;
             result.message = result
                 .usage

@@ -7,7 +7,7 @@ use oj_sandbox::{Bytes, Captured, Level};
 
 use super::{Fault, Judge, Limits, Verdict};
 use crate::compare::Mismatch;
-use crate::problem::{Case, Problem, Score};
+use crate::problem::{Case, Credit, Problem, Score};
 use crate::program::CompileError;
 
 /// How much of a failing input is kept to show.
@@ -42,6 +42,9 @@ pub(crate) struct CaseResult {
     /// An index into the problem's groups.
     pub group: Option<usize>,
     pub verdict: Verdict,
+    pub credit: Credit,
+    /// The fraction of its worth that `credit` is.
+    pub share: f64,
     pub usage: Option<Usage>,
     /// One line. It may hold anything that the program printed.
     pub message: Option<String>,
@@ -125,6 +128,8 @@ impl CaseResult {
             name: "".into(),
             group: None,
             verdict: Verdict::Skipped,
+            credit: Credit::Nothing,
+            share: 0.0,
             usage: None,
             message: None,
             hints: Vec::new(),
@@ -159,10 +164,7 @@ impl CaseResult {
 
     /// The fraction earned.
     pub(crate) fn score(&self) -> Option<f64> {
-        match self.verdict {
-            Verdict::JudgeError => None,
-            verdict => Some(f64::from(verdict == Verdict::Accepted)),
-        }
+        (self.verdict != Verdict::JudgeError).then_some(self.share)
     }
 }
 
@@ -178,7 +180,7 @@ impl Submission {
             id: id.into(),
             language,
             verdict: Verdict::overall(cases.iter().map(|case| case.verdict)),
-            score: problem.score(|index| cases[index].score().or(Some(0.0))),
+            score: problem.score(|index| Some(cases[index].credit)),
             reason: None,
             compile_error: None,
             limits: Some(limits),
@@ -192,7 +194,7 @@ impl Submission {
             id: id.into(),
             language: None,
             verdict,
-            score: problem.score(|_| Some(0.0)),
+            score: problem.score(|_| Some(Credit::Nothing)),
             reason: Some(reason),
             compile_error: None,
             limits: None,

@@ -8,6 +8,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub(crate) enum Verdict {
     Accepted,
     WrongAnswer,
+    /// Acceptable, for less than the case is worth.
+    Partial,
     TimeLimit,
     MemoryLimit,
     OutputLimit,
@@ -25,6 +27,7 @@ impl Verdict {
         match self {
             Self::Accepted => "AC",
             Self::WrongAnswer => "WA",
+            Self::Partial => "PA",
             Self::TimeLimit => "TLE",
             Self::MemoryLimit => "MLE",
             Self::OutputLimit => "OLE",
@@ -70,6 +73,7 @@ impl<'de> Deserialize<'de> for Verdict {
         let stored = [
             Accepted,
             WrongAnswer,
+            Partial,
             TimeLimit,
             MemoryLimit,
             OutputLimit,

@@ -195,6 +195,7 @@ fn build_cases(
             answer: answer_path.into(),
             answer_is_stored: answer.is_some(),
             group: Some(*index),
+            rules: 0,
         });
     }
     cases.sort_by_cached_key(|case| natural_key(&case.name));

@@ -1,11 +1,11 @@
 //! Puts a `Problem` together from a folder or a zip.
 
 use std::collections::BTreeSet;
+use std::num::NonZeroU32;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::Problem;
 use super::archive::{self, CAPS, Unpacked};
 use super::discovery::{Discovery, discover};
 use super::error::{ProblemError, some_of};
@@ -18,6 +18,7 @@ use super::locate::{default_folders, holds_problem_file, locate, name_of};
 use super::naming::readable;
 use super::private::outermost;
 use super::settings::{self, Mistake, Settings};
+use super::{OwnProgram, Problem, Rules, Source, ValidExit, Validator};
 
 impl Problem {
     /// Loads a problem's folder, a folder or input inside it, a problem.toml or a zip. With no
@@ -229,17 +230,36 @@ fn assemble(home: Home, found: Discovery, site: &Site) -> Result<Problem, Proble
     let left_out = cases
         .extract_if(.., |case| !site.covers(&case.input))
         .collect();
+    let stated = |key: &str, text: String| OwnProgram {
+        source: Source::Written(text),
+        origin: format!(
+            "`{key}` in {}",
+            home.folder.join(settings::FILE_NAME).display()
+        ),
+    };
+    let validator = |text| Validator {
+        program: stated("validator", text),
+        name: String::new(),
+        valid: ValidExit::ZeroOr42,
+    };
     Ok(Problem {
         name: settings.name.unwrap_or(home.name),
-        folder: home.folder,
         cases,
         left_out,
         groups: grouping.groups,
         limits: settings.limits,
-        comparison: settings.compare,
-        reference: settings.reference,
-        generator: settings.generator,
-        validator: settings.validator,
+        reference: settings.reference.map(|text| stated("reference", text)),
+        generator: settings.generator.map(|text| stated("generator", text)),
+        validators: settings.validator.map(validator).into_iter().collect(),
+        checkers: Vec::new(),
+        interactor: None,
+        passes: NonZeroU32::MIN,
+        package: None,
+        folder: home.folder,
+        rules: vec![Rules {
+            comparison: settings.compare,
+            ..Rules::default()
+        }],
         files: settings.files,
         languages: settings.languages,
         notices,

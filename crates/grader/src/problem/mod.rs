@@ -7,6 +7,7 @@ mod archive;
 mod case_file;
 mod comparison;
 mod converter;
+mod credit;
 mod discovery;
 mod error;
 mod file_kinds;
@@ -17,8 +18,11 @@ mod locate;
 mod naming;
 mod new_answers;
 mod new_cases;
+mod package;
 mod pairing;
 mod private;
+mod programs;
+mod rules;
 mod score;
 mod settings;
 mod sides;
@@ -29,13 +33,20 @@ mod toml_advice;
 mod units;
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 pub(crate) use archive::names as entry_names;
 pub(crate) use case_file::{CaseFile, CaseFileError, Content};
 pub(crate) use comparison::{Comparison, Mode, Tolerance};
+pub(crate) use credit::Credit;
 pub(crate) use groups::{Group, Scoring};
 pub(crate) use new_cases::{CasePaths, NewCases};
+pub(crate) use package::{Format, Package, TimeMargins};
+pub(crate) use programs::{
+    OwnProgram, Packaged, Protocol, Referee, Scale, Source, ValidExit, Validator,
+};
+pub(crate) use rules::Rules;
 pub(crate) use score::{GroupScore, Score};
 pub(crate) use settings::{LanguageSettings, Limits, NamedFiles};
 pub(crate) use text_format::SavedAs;
@@ -57,10 +68,17 @@ pub(crate) struct Problem {
     /// Those of the whole problem, even if only a part of it was asked for.
     pub groups: Vec<Group>,
     pub limits: Limits,
-    pub comparison: Comparison,
-    pub reference: Option<String>,
-    pub generator: Option<String>,
-    pub validator: Option<String>,
+    pub reference: Option<OwnProgram>,
+    pub generator: Option<OwnProgram>,
+    /// Every one must accept an input.
+    pub validators: Vec<Validator>,
+    /// Every one must accept an output. With none and no interactor, it is compared.
+    pub checkers: Vec<Referee>,
+    /// Only one of the testlib protocol goes with checkers, which then read what it wrote.
+    pub interactor: Option<Referee>,
+    /// How many times a referee of the kattis protocol may have the program run on one case.
+    pub passes: NonZeroU32,
+    pub package: Option<Package>,
     pub files: NamedFiles,
     pub languages: BTreeMap<String, LanguageSettings>,
     /// What the user should know, though it stops nothing.
@@ -69,6 +87,8 @@ pub(crate) struct Problem {
     pub zipped: Option<PathBuf>,
     /// Where the cases' paths start.
     root: PathBuf,
+    /// The common ones come first.
+    rules: Vec<Rules>,
     weights: score::Weights,
     private: Vec<PathBuf>,
     unpacked: Option<archive::Unpacked>,
@@ -83,6 +103,8 @@ pub(crate) struct Case {
     answer: Box<Path>,
     answer_is_stored: bool,
     group: Option<usize>,
+    /// An index into the problem's rules.
+    rules: usize,
 }
 
 impl Case {
@@ -145,7 +167,7 @@ impl Problem {
 
     /// Canonical files and folders that a candidate must never see, as they were at loading.
     /// They cover the whole problem, and none lies within another.
-    pub(crate) fn private_paths(&self) -> Vec<PathBuf> {
-        self.private.clone()
+    pub(crate) fn private_paths(&self) -> &[PathBuf] {
+        &self.private
     }
 }

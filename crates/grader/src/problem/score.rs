@@ -1,7 +1,7 @@
 //! Turns what each case earned into points.
 
-use super::Problem;
 use super::groups::Scoring;
+use super::{Credit, Problem};
 
 /// The points of one run. The maximum covers only the cases that were part of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,9 +48,9 @@ impl Problem {
         self.weights.unpriced.as_deref()
     }
 
-    /// `earned` gives the fraction that `cases[i]` earned, or `None` if it is no part of the run.
-    /// A case skipped after a failure is part of the run, and earned 0.
-    pub(crate) fn score(&self, earned: impl Fn(usize) -> Option<f64>) -> Score {
+    /// `earned` gives what `cases[i]` earned, or `None` if it is no part of the run.
+    /// A case skipped after a failure is part of the run, and earned nothing.
+    pub(crate) fn score(&self, earned: impl Fn(usize) -> Option<Credit>) -> Score {
         let mut ungrouped = Tally {
             run: 0,
             sum: 0.0,
@@ -61,8 +61,7 @@ impl Problem {
             let Some(earned) = earned(index) else {
                 continue;
             };
-            // Written so that NaN earns nothing.
-            let fraction = if earned > 0.0 { earned.min(1.0) } else { 0.0 };
+            let fraction = self.share(Some(case), earned).unwrap_or(0.0);
             let tally = case.group.map_or(&mut ungrouped, |g| &mut tallies[g]);
             tally.run += 1;
             tally.sum += fraction;

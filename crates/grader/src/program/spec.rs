@@ -8,6 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::{Language, Languages, ProgramError, arguments, toolchain, view};
+use crate::problem::{OwnProgram, Problem, Source};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Spec {
@@ -116,6 +117,21 @@ impl Spec {
             base,
             of_problem: false,
         })
+    }
+
+    /// A program that the problem names.
+    pub(crate) fn own(
+        program: &OwnProgram,
+        problem: &Problem,
+        languages: &Languages,
+    ) -> Result<Self, ProgramError> {
+        let text = match &program.source {
+            Source::Written(text) => text.as_ref(),
+            Source::Packaged(packaged) => packaged.path.as_os_str(),
+        };
+        let named = |error| ProgramError::Usage(format!("{}: {error}", program.origin));
+        let spec = Self::parse(text, &problem.folder, None, languages);
+        spec.map(Self::of_problem).map_err(named)
     }
 
     /// Marks it as the problem's own program, such as its reference.

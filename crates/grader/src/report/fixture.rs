@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use crate::class::{Class, Detail, Row, Student};
 use crate::judge::{Limits, Submission, Usage, Verdict};
-use crate::problem::Problem;
+use crate::problem::{Credit, Problem};
 
 const SETTINGS: &str = r#"
 name = "Doubling"
@@ -87,6 +87,9 @@ impl Course {
                 .iter()
                 .find(|verdict| verdict.code().starts_with(letter))
                 .unwrap();
+            if case.verdict == Accepted {
+                (case.credit, case.share) = (Credit::Full, 1.0);
+            }
             let time = Duration::from_millis(12);
             case.usage = Some(Usage {
                 cpu: time,
@@ -111,7 +114,7 @@ impl Course {
         submission.limits = Some(Limits::new(Default::default(), None, Default::default()));
         submission.score = self
             .problem
-            .score(|index| submission.cases[index].score().or(Some(0.0)));
+            .score(|index| Some(submission.cases[index].credit));
         row
     }
 

@@ -158,7 +158,7 @@ impl<'a> ReportJson<'a> {
         Self {
             kind: "report",
             schema: SCHEMA,
-            problem: json!({ "name": problem.name, "compare": problem.comparison }),
+            problem: json!({ "name": problem.name, "compare": problem.common_rules().comparison }),
             sandbox: sandbox(level),
             interrupted: false,
             notices,

@@ -2,7 +2,7 @@
 
 use super::{Check, Claim, Known, Remark, Standing, Topic};
 use crate::judge::{Submission, Verdict};
-use crate::problem::Problem;
+use crate::problem::{Credit, Problem};
 
 pub(crate) struct Judged {
     pub known: Known,
@@ -95,7 +95,7 @@ pub(super) fn coverage(solutions: &[Judged]) -> Check {
 
 pub(super) fn points(problem: &Problem, solutions: &[Judged]) -> Check {
     let total: f64 = problem.groups.iter().map(|group| group.points).sum();
-    let most = problem.score(|_| Some(1.0)).max_points;
+    let most = problem.score(|_| Some(Credit::Full)).max_points;
     let mut remarks = Vec::new();
     if most == 0.0 && total == 0.0 {
         let message = "no case is worth anything; give a group `points` in problem.toml";

@@ -42,7 +42,8 @@ pub(super) fn read(args: &Args, session: &Session) -> anyhow::Result<Papers> {
         session
             .problem
             .private_paths()
-            .into_iter()
+            .iter()
+            .cloned()
             .chain(session.stated_programs().iter().flat_map(Spec::named_paths)),
     );
     if let Ok(submissions) = args.submissions.canonicalize() {

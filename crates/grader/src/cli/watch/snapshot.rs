@@ -52,17 +52,17 @@ impl Snapshot {
             match Problem::load(subject.problem.problem.as_deref()) {
                 Ok(problem) => {
                     snapshot.add_cases(&problem);
-                    if problem.zipped.is_none() {
-                        programs.extend(
-                            problem
-                                .reference
-                                .clone()
-                                .map(|text| (text.into(), problem.folder.clone(), None)),
-                        );
-                    }
                     languages = languages
                         .customise(&problem.languages, &problem.folder)
                         .unwrap_or_else(|_| Languages::built_in());
+                    let referees = problem.referees().map(|referee| &referee.program);
+                    let own = problem.reference.iter().chain(referees);
+                    for program in own.filter(|_| problem.zipped.is_none()) {
+                        match Spec::own(program, &problem, &languages) {
+                            Ok(spec) => snapshot.add_program(&spec, &languages),
+                            Err(error) => snapshot.errors.push(error.to_string()),
+                        }
+                    }
                 }
                 Err(error) => snapshot.errors.push(error.to_string()),
             }

@@ -1,7 +1,7 @@
 use super::*;
 
 fn private(tree: &Tree, path: &str) -> String {
-    let paths = tree.load(path).private_paths();
+    let paths = tree.load(path).private_paths().to_vec();
     Vec::from_iter(paths.iter().map(|path| tree.relative(path))).join(" ")
 }
 

@@ -9,8 +9,16 @@ groups.secret = { points = 40, requires = ["sample"] }
 groups."secret/big" = { points = 60, scoring = "all", requires = ["secret"] }
 "#;
 
+use crate::problem::Credit;
+
 fn score(problem: &Problem, failing: &str) -> Score {
-    problem.score(|i| Some(f64::from(problem.cases[i].name() != failing)))
+    problem.score(|i| {
+        Some(if problem.cases[i].name() == failing {
+            Credit::Nothing
+        } else {
+            Credit::Full
+        })
+    })
 }
 
 fn groups(problem: &Problem) -> Vec<(&str, f64, bool)> {
@@ -66,7 +74,7 @@ fn subtasks_score_by_their_rules() {
     }
     assert_eq!(
         problem
-            .score(|i| Some(if i == 1 { 0.5 } else { 1.0 }))
+            .score(|i| Some(Credit::Share(if i == 1 { 0.5 } else { 1.0 })))
             .points,
         70.0
     );
@@ -82,7 +90,12 @@ fn the_maximum_covers_only_what_ran() {
     );
 
     let mut problem = tree.load("");
-    assert_eq!(problem.score(|i| (i == 3).then_some(1.0)).max_points, 20.0);
+    assert_eq!(
+        problem
+            .score(|i| (i == 3).then_some(Credit::Full))
+            .max_points,
+        20.0
+    );
     problem.retain_cases(|case| case.name().ends_with('2'));
     assert_eq!(score(&problem, "").max_points, 50.0);
 }

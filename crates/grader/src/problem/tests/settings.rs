@@ -25,16 +25,29 @@ fn every_key_is_read() {
         env = { A = "b" }
     "#;
     let problem = Tree::of("1.in").toml(toml).load("");
-    let programs = [problem.reference, problem.generator, problem.validator];
+    let programs = [
+        problem.reference.as_ref(),
+        problem.generator.as_ref(),
+        Some(&problem.validators[0].program),
+    ];
     assert_eq!(
-        programs.map(Option::unwrap),
+        programs.map(|program| program.unwrap().source.clone()),
         ["ref.py", "gen.py {seed}", "val.py"]
+            .map(|text| crate::problem::Source::Written(text.into()))
     );
     assert_eq!(problem.limits.time, Some(Duration::from_millis(500)));
     assert_eq!(problem.limits.memory, Some(Bytes::mib(64)));
     assert_eq!(problem.limits.output, Some(Bytes(1024)));
-    assert_eq!(problem.comparison.mode, Mode::Tokens);
-    assert_eq!(problem.comparison.float_tolerance.unwrap().get(), 1.0);
+    assert_eq!(problem.common_rules().comparison.mode, Mode::Tokens);
+    assert_eq!(
+        problem
+            .common_rules()
+            .comparison
+            .float_tolerance
+            .unwrap()
+            .get(),
+        1.0
+    );
     assert_eq!(problem.files.output.unwrap(), "output.txt");
     let python = problem.languages["python"].clone();
     assert_eq!(python.time, Some(Duration::from_secs(8)));

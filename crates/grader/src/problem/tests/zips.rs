@@ -60,10 +60,7 @@ fn settings_come_from_the_zip_or_else_from_around_it() {
     let own = around()
         .with("p.zip", zip("p/problem.toml p/tests/1.in"))
         .load("p.zip");
-    assert_eq!(
-        (names(&own).as_str(), own.reference.as_deref()),
-        ("1", None)
-    );
+    assert_eq!((names(&own).as_str(), own.reference.as_ref()), ("1", None));
     assert!(own.folder.join("problem.toml").is_file());
 }
 

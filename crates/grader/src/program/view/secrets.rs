@@ -47,8 +47,8 @@ impl Secrets {
                     .file_name()
                     .is_some_and(|name| name.eq_ignore_ascii_case("submissions"));
             match holds_programs {
-                true => secrets.hide_program(path),
-                false => secrets.hide(path),
+                true => secrets.hide_program(path.clone()),
+                false => secrets.hide(path.clone()),
             }
         }
         let installed = ["/usr/bin/grader", "/usr/local/bin/grader"].map(PathBuf::from);

@@ -15,6 +15,7 @@ pub(in crate::report) fn verdict(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Accepted => "passed",
         Verdict::WrongAnswer => "wrong answer",
+        Verdict::Partial => "partly right",
         Verdict::TimeLimit => "out of time",
         Verdict::MemoryLimit => "out of memory",
         Verdict::OutputLimit => "too much output",

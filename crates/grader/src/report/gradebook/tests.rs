@@ -42,8 +42,13 @@ fn with_class<T>(files: &[&str], then: impl FnOnce(Class) -> T) -> T {
         .map(|(hand_in, verdict)| {
             let mut submission =
                 Submission::unrun("", &problem, verdict, "/tmp/x1/cc is broken".into());
-            submission.score =
-                problem.score(|case| Some(f64::from(case == 0 || verdict == Verdict::Accepted)));
+            submission.score = problem.score(|case| {
+                Some(if case == 0 || verdict == Verdict::Accepted {
+                    crate::problem::Credit::Full
+                } else {
+                    crate::problem::Credit::Nothing
+                })
+            });
             submission
                 .reason
                 .take_if(|_| verdict != Verdict::JudgeError);

@@ -35,7 +35,9 @@ pub(crate) fn style_of(verdict: Verdict) -> Style {
     match verdict {
         Verdict::Accepted => GOOD,
         Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::CompileError => BAD,
-        Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit => WARNING,
+        Verdict::Partial | Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit => {
+            WARNING
+        }
         Verdict::JudgeError => AnsiColor::Magenta.on_default().bold(),
         Verdict::Skipped | Verdict::NoSubmission => DIM,
     }
@@ -106,6 +108,8 @@ mod tests {
             name: "1".into(),
             group: None,
             verdict: Verdict::RuntimeError,
+            credit: crate::problem::Credit::Nothing,
+            share: 0.0,
             usage: None,
             message: Some("exit code 3".into()),
             hints: Vec::new(),

@@ -18,7 +18,7 @@ pub(crate) fn header(judge: &Judge, id: &str, scope: &str, limits: Limits, width
     let facts = [
         format!("{} CPU", show_limit(limits.time)),
         limits.memory.to_string(),
-        format!("compare {}", judge.problem.comparison.mode),
+        format!("compare {}", judge.problem.common_rules().comparison.mode),
         format!("sandbox {}", judge.level),
         counted(judge.jobs.get(), "job"),
     ];

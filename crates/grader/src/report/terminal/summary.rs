@@ -46,7 +46,7 @@ pub(crate) fn conditions(
         mode,
         float_tolerance,
         ignore_case,
-    } = problem.comparison;
+    } = problem.common_rules().comparison;
     let mut facts = vec![
         format!("{} CPU", show_limit(limits.time)),
         limits.memory.to_string(),

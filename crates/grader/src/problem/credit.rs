@@ -1,0 +1,59 @@
+//! What a case earns, and how much of its worth that is.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Case, Problem, Scoring};
+
+/// Checkers print about ten decimals, so a third of 100 is never exact.
+const ROUNDING: f64 = 1e-9;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Credit {
+    /// It failed, or was skipped.
+    Nothing,
+    /// It passed, and no score was reported.
+    Full,
+    /// It passed with this fraction, from 0 to 1.
+    Share(f64),
+    /// It passed with this many points, a finite number.
+    Points(f64),
+}
+
+impl Problem {
+    /// The fraction of its worth that a case earns: below 1, a pass is PA. `None` stands for an
+    /// input that is no case. An error, which is JE, completes "the checker ...".
+    pub(crate) fn share(&self, case: Option<&Case>, credit: Credit) -> Result<f64, String> {
+        let points = match credit {
+            Credit::Nothing => return Ok(0.0),
+            Credit::Full => return Ok(1.0),
+            Credit::Share(share) => return Ok(share),
+            Credit::Points(points) => points,
+        };
+        // With no worth to measure them by, points say only that the output is acceptable.
+        let Some(worth) = case
+            .map(|case| self.worth(case))
+            .filter(|&worth| worth > 0.0)
+        else {
+            return Ok(1.0);
+        };
+        match points / worth {
+            share if (share - 1.0).abs() <= ROUNDING => Ok(1.0),
+            share if (0.0..1.0).contains(&share) => Ok(share),
+            _ => Err(format!(
+                "gave {points} points to a case that is worth {worth}"
+            )),
+        }
+    }
+
+    fn worth(&self, case: &Case) -> f64 {
+        let Some(index) = case.group else {
+            return self.weights.ungrouped_case;
+        };
+        let group = &self.groups[index];
+        match group.scoring {
+            Scoring::Each => group.points / self.weights.sizes[index] as f64,
+            Scoring::All => group.points,
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! What a foreign package says, beyond what any problem may.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Package {
+    pub format: Format,
+    /// The absolute `include/`, whose folder for a language is copied over every submission.
+    pub includes: Option<PathBuf>,
+    /// What `{{name}}` stands for in the package's programs.
+    pub constants: BTreeMap<String, String>,
+    /// How the time limit follows from the known solutions' times, whether or not one is stated.
+    pub margins: Option<TimeMargins>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    IcpcLegacy,
+    Icpc2025,
+    Polygon,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct TimeMargins {
+    /// The limit is at least this many times the slowest run that may not time out.
+    pub right_to_limit: f64,
+    /// A solution that must time out takes at least this many times the limit.
+    pub limit_to_slow: f64,
+    /// An inferred limit is a multiple of this.
+    pub resolution: Duration,
+}

@@ -1,0 +1,122 @@
+//! The programs that belong to a problem, as it names them.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use super::{Limits, Problem};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct OwnProgram {
+    pub source: Source,
+    /// Where the problem names it, for messages: "`checker` in a/problem.toml".
+    pub origin: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Source {
+    /// A PROGRAM string, whose relative paths start at the problem's folder.
+    Written(String),
+    Packaged(Packaged),
+}
+
+/// A file or folder of a foreign package, which is built by that format's rules.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Packaged {
+    /// Absolute.
+    pub path: PathBuf,
+    /// In the package's own words, such as `python3` or `cpp.g++17`, if it says.
+    pub language: Option<String>,
+    pub entry_point: Option<String>,
+}
+
+/// Says whether an input is valid.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Validator {
+    pub program: OwnProgram,
+    /// What [`Rules::validator_args`](super::Rules) calls it.
+    pub name: String,
+    pub valid: ValidExit,
+}
+
+/// The exit codes by which a validator accepts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ValidExit {
+    ZeroOr42,
+    Zero,
+    FortyTwo,
+}
+
+/// A checker or an interactor.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Referee {
+    pub program: OwnProgram,
+    pub protocol: Protocol,
+    pub scale: Scale,
+    /// Its own. The judge has defaults for those that aren't set.
+    pub limits: Limits,
+}
+
+/// How a referee is called, and how it gives its ruling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Protocol {
+    Testlib,
+    Kattis,
+    Cms,
+    #[serde(alias = "hustoj")]
+    Boj,
+    Oj,
+}
+
+/// The unit of the score that a referee reports, where its protocol has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Scale {
+    #[default]
+    Fraction,
+    Percent,
+    Points,
+    /// The problem has no partial credit, so a score is no part of the ruling.
+    #[serde(skip)]
+    PassFail,
+}
+
+impl Problem {
+    pub(crate) fn referees(&self) -> impl Iterator<Item = &Referee> {
+        self.interactor.iter().chain(&self.checkers)
+    }
+
+    pub(crate) fn own_programs(&self) -> impl Iterator<Item = &OwnProgram> {
+        let validators = self.validators.iter().map(|validator| &validator.program);
+        let referees = self.referees().map(|referee| &referee.program);
+        (self.reference.iter().chain(&self.generator))
+            .chain(validators)
+            .chain(referees)
+    }
+}
+
+impl Protocol {
+    pub(crate) const ALL: [Self; 5] = [Self::Testlib, Self::Kattis, Self::Cms, Self::Boj, Self::Oj];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Testlib => "testlib",
+            Self::Kattis => "kattis",
+            Self::Cms => "cms",
+            Self::Boj => "boj",
+            Self::Oj => "oj",
+        }
+    }
+
+    pub(crate) fn can_interact(self) -> bool {
+        matches!(self, Self::Testlib | Self::Kattis)
+    }
+}
+
+impl fmt::Display for Protocol {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}

@@ -1,0 +1,35 @@
+//! What may differ from one case of a problem to the next.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::{Case, Comparison, Problem};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Rules {
+    /// Unused if the problem has a checker or an interactor.
+    pub comparison: Comparison,
+    /// For checkers and the interactor, besides those of their protocol.
+    pub referee_args: Vec<String>,
+    /// For the program that is judged.
+    pub program_args: Vec<String>,
+    /// An absolute folder, whose files are copied into the program's working folder.
+    pub files: Option<PathBuf>,
+    /// By the validator's name.
+    pub validator_args: BTreeMap<String, Vec<String>>,
+}
+
+impl Problem {
+    /// Those for an input that is no case, such as a generated one.
+    pub(crate) fn common_rules(&self) -> &Rules {
+        &self.rules[0]
+    }
+
+    pub(crate) fn rules(&self, case: &Case) -> &Rules {
+        &self.rules[case.rules]
+    }
+
+    pub(crate) fn all_rules_mut(&mut self) -> &mut [Rules] {
+        &mut self.rules
+    }
+}
