@@ -11,6 +11,11 @@ use crate::problem::Problem;
 use crate::program::{Language, Languages, Secrets, Workshop};
 use crate::report::terminal::{BAD, BOLD, DIM, GOOD, inert};
 
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  grader doctor
+  grader doctor -p week3 --sandbox landlock";
+
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Check the languages as this problem's problem.toml sets them

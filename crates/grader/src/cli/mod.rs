@@ -1,12 +1,15 @@
 //! The command line: one file for each command. Nothing outside this module knows clap or prints.
 
+mod completions;
 mod destination;
 mod doctor;
 mod expect;
 mod filter;
 mod generate;
 mod grade;
+mod init;
 mod interrupt;
+mod manual;
 mod marble;
 mod options;
 mod rerun;
@@ -19,15 +22,37 @@ mod tools;
 mod verify;
 mod watch;
 
+#[cfg(test)]
+mod tests;
+
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use status::Status;
 
+const EXAMPLES: &str = "\
+Examples:
+  grader init my-problem
+  grader test sol.cpp -p my-problem
+  grader grade submissions.zip -p my-problem -o graded
+  grader help test";
+
+const ENVIRONMENT: &str = "\
+Environment:
+  GRADER_CACHE_DIR   Where builds are kept [default: grader in XDG_CACHE_HOME or ~/.cache]
+  GRADER_CACHE_SIZE  How much is kept there [default: 512MB]
+  NO_COLOR           Print no colours";
+
 /// An online judge for your own machine.
+///
+/// It builds a program, runs it on a folder of cases in parallel and in a sandbox, and shows where
+/// the output goes wrong. A PROGRAM is a source file, a project folder, an executable, or a command
+/// line in quotes. Flags override the problem's problem.toml, which is optional.
 #[derive(Parser)]
-#[command(name = "grader", version, max_term_width = 100, after_help = status::HELP)]
+#[command(name = "grader", version, max_term_width = 100)]
+#[command(after_help = format!("{EXAMPLES}\n\n{ENVIRONMENT}\n\n{}", status::HELP))]
+#[command(mut_subcommand("marble", marble::mounted))]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -53,8 +78,18 @@ enum Command {
     /// Check the problem itself: its inputs, its answers and its known solutions
     #[command(after_help = format!("{}\n\n{}", verify::EXAMPLES, status::HELP))]
     Verify(verify::Args),
+    /// Start a small problem to edit, or write out a bundled one
+    #[command(after_help = init::examples())]
+    Init(init::Args),
     /// Show the languages found and the protections that hold here
+    #[command(after_help = doctor::EXAMPLES)]
     Doctor(doctor::Args),
+    /// Print the script that completes commands and flags in a shell
+    #[command(after_help = completions::EXAMPLES)]
+    Completions(completions::Args),
+    /// Print a manual page, or write them all into a folder
+    #[command(after_help = manual::EXAMPLES)]
+    Manual(manual::Args),
     /// Solve, check or generate boards of the bundled marble puzzle
     Marble(marble::Args),
 }
@@ -67,7 +102,10 @@ pub(crate) fn run() -> ExitCode {
         Command::Stress(args) => stress::run(&args),
         Command::Generate(args) => generate::run(&args),
         Command::Verify(args) => verify::run(&args),
+        Command::Init(args) => init::run(&args),
         Command::Doctor(args) => doctor::run(&args),
+        Command::Completions(args) => completions::run(&args),
+        Command::Manual(args) => manual::run(&args),
         Command::Marble(args) => return args.run(),
     };
     let status = result.unwrap_or_else(|error| {

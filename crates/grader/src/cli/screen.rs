@@ -128,6 +128,17 @@ impl Screen {
     }
 }
 
+/// Writes a command's product to standard output, where a full disk is an error and a closed pipe is not.
+pub(super) fn deliver(product: &[u8]) -> anyhow::Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(product).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            anyhow::bail!("can't write to standard output: {cause}; send it somewhere else")
+        }
+        _ => Ok(()),
+    }
+}
+
 pub(super) fn error(message: &str) {
     remark(BAD, "error", message);
 }

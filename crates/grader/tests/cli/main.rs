@@ -8,6 +8,10 @@ mod class_report;
 mod counterexamples;
 mod feedback;
 
+// Installing.
+mod init;
+mod shells;
+
 // Containment.
 #[cfg(target_os = "linux")]
 mod containment;

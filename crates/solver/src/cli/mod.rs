@@ -27,6 +27,9 @@ use failure::Failure;
 /// Solve, validate and generate boards of the red and blue marble puzzle
 #[derive(Clone, Debug, clap::Args)]
 #[command(arg_required_else_help = true)]
+#[command(after_help = "Examples:
+  marble solve board.txt
+  marble generate --seed 1 --tilts 7 | marble solve --explain")]
 pub struct Command {
     #[command(subcommand)]
     action: Action,
@@ -35,10 +38,19 @@ pub struct Command {
 #[derive(Clone, Debug, clap::Subcommand)]
 enum Action {
     /// Print the fewest tilts that drop the red marble alone, or -1 if 10 are not enough
+    #[command(after_help = "Examples:
+  marble solve board.txt --explain
+  marble solve --variant 15644 < board.txt")]
     Solve(solve::Solve),
     /// Check that a board is in the exact input format; exit 0 if it is and 1 if not
+    #[command(after_help = "Examples:
+  marble validate board.txt
+  marble generate --seed 1 | marble validate")]
     Validate(validate::Validate),
     /// Print the board that a seed stands for
+    #[command(after_help = "Examples:
+  marble generate --seed 1
+  marble generate --seed 2 --rows 10 --columns 8+ --tilts 9-12 > board.txt")]
     Generate(generate::Generate),
 }
 

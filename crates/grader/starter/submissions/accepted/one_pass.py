@@ -1,0 +1,15 @@
+"""Right: the best run that ends here either extends the one before or starts afresh."""
+
+
+def main() -> None:
+    input()
+    first, *rest = map(int, input().split())
+    best = ending_here = first
+    for number in rest:
+        ending_here = max(ending_here + number, number)
+        best = max(best, ending_here)
+    print(best)
+
+
+if __name__ == "__main__":
+    main()
