@@ -19,7 +19,10 @@ pub(crate) enum ProgramError {
     /// The program's own fault.
     #[error("{}", .0.summary)]
     Compile(CompileError),
-    /// A toolchain is missing or broken. The text has the remedy.
+    /// Its language isn't installed, or isn't one that we know. `why` has the remedy.
+    #[error("{why}")]
+    NotInstalled { language: String, why: String },
+    /// A toolchain is broken. The text has the remedy.
     #[error("{0}")]
     Toolchain(String),
     #[error("the sandbox failed: {0}; `grader doctor` shows what works here")]
@@ -31,6 +34,26 @@ pub(crate) enum ProgramError {
 }
 
 impl ProgramError {
+    pub(super) fn unknown_language(title: &str) -> Self {
+        Self::NotInstalled {
+            language: title.into(),
+            why: format!(
+                "{title} is not a language that grader knows; a problem.toml can add it under [languages]"
+            ),
+        }
+    }
+
+    /// Names the language that a missing tool was wanted for.
+    pub(super) fn in_language(self, title: &str) -> Self {
+        match self {
+            Self::NotInstalled { why, .. } => Self::NotInstalled {
+                language: title.into(),
+                why,
+            },
+            other => other,
+        }
+    }
+
     pub(super) fn unreadable(path: &Path, cause: io::Error) -> Self {
         Self::Usage(format!(
             "can't read {}: {cause}; check its name and permissions",

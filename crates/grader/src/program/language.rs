@@ -22,6 +22,8 @@ pub(crate) struct Language {
     #[serde(skip)]
     pub memory: Option<Bytes>,
     pub(super) aliases: Vec<String>,
+    /// Only a package's own programs can be in it.
+    pub(super) packages_only: bool,
     /// Extensions of further text files that sources include.
     pub(super) headers: Vec<String>,
     /// A folder with one of these files is a project in this language.

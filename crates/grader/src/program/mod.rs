@@ -11,6 +11,7 @@ mod draft;
 mod error;
 mod habits;
 mod language;
+mod package;
 mod spec;
 mod table;
 mod template;

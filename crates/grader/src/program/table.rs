@@ -15,6 +15,7 @@ const PRECEDENCE: [&str; 3] = ["cargo", "make", "python"];
 #[derive(Debug)]
 pub(crate) struct Languages {
     languages: Vec<Language>,
+    for_packages: Vec<Language>,
     pub(super) tools: BTreeMap<String, Tool>,
     pub(super) env: BTreeMap<String, String>,
 }
@@ -28,9 +29,9 @@ impl Languages {
             tools: BTreeMap<String, toml::Table>,
         }
         let file: File = toml::from_str(include_str!("languages.toml")).expect("a valid table");
-        let mut languages: Vec<_> = inherit::<Language>(&file.languages)
+        let (for_packages, mut languages): (Vec<_>, Vec<_>) = inherit::<Language>(&file.languages)
             .map(|(name, language)| Language { name, ..language })
-            .collect();
+            .partition(|language| language.packages_only);
         languages.sort_by_key(|language| {
             PRECEDENCE
                 .iter()
@@ -39,6 +40,7 @@ impl Languages {
         });
         Self {
             languages,
+            for_packages,
             tools: inherit(&file.tools).collect(),
             env: file.env,
         }
@@ -96,6 +98,11 @@ impl Languages {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Language> {
         self.languages.iter()
+    }
+
+    /// A language that only a package's own programs can be in.
+    pub(super) fn for_packages(&self, name: &str) -> Option<&Language> {
+        self.for_packages.iter().find(|own| own.name == name)
     }
 
     /// Whether it is a source or a header.
@@ -185,7 +192,7 @@ mod tests {
     #[test]
     fn every_pattern_and_command_of_the_table_is_valid() {
         let table = Languages::built_in();
-        for language in table.iter() {
+        for language in table.iter().chain(&table.for_packages) {
             let optional = [
                 &language.entry,
                 &language.exception,

@@ -18,6 +18,8 @@ use super::view::{Secrets, View};
 use super::{Cache, ProgramError, template};
 
 const PATIENCE: Duration = Duration::from_secs(60);
+/// What a version manager's shim says when no version of its tool is installed or chosen.
+const NOT_FOUND: &str = "command not found";
 /// Files that choose a version, in the current folder or above it.
 const LOCAL_SELECTORS: [&str; 9] = [
     ".python-version",
@@ -85,10 +87,21 @@ impl Toolchain {
             .first()
             .map(|name| name.to_string_lossy())
             .unwrap_or_default();
-        Err(ProgramError::Toolchain(match broken {
-            Some(why) => format!("`{name}` doesn't work: {why}; repair or re{remedy}"),
-            None => format!("`{name}` is not on PATH; {remedy}"),
-        }))
+        let absent = |why| ProgramError::NotInstalled {
+            language: name.to_string(),
+            why,
+        };
+        Err(match broken {
+            Some(why) => {
+                let is_empty_shim = why.contains(NOT_FOUND);
+                let why = format!("`{name}` doesn't work: {why}; repair or re{remedy}");
+                match is_empty_shim {
+                    true => absent(why),
+                    false => ProgramError::Toolchain(why),
+                }
+            }
+            None => absent(format!("`{name}` is not on PATH; {remedy}")),
+        })
     }
 
     fn at(executable: PathBuf, mut places: Vec<PathBuf>) -> Self {

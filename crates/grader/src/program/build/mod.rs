@@ -98,7 +98,8 @@ pub(super) fn build_sources(
     run: &mut Draft,
     on_build: &dyn Fn(&Language),
 ) -> Result<Built, ProgramError> {
-    let plan = Plan::new(workshop, &language, &sources, Some(run))?;
+    let named = |error: ProgramError| error.in_language(&language.title);
+    let plan = Plan::new(workshop, &language, &sources, Some(run)).map_err(named)?;
     let entry = match workshop.cache.find(&plan.key) {
         Some(entry) => entry,
         None => {
@@ -129,7 +130,7 @@ pub(super) fn build_sources(
         class: &sources.class,
     };
     let written_in = language.run_written_in.as_deref();
-    let (words, _) = command(workshop, &language.run, written_in, &values, run)?;
+    let (words, _) = command(workshop, &language.run, written_in, &values, run).map_err(named)?;
     Ok(Built {
         language,
         run: words,
