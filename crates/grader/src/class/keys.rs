@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::judge::{Fault, Judge, Limits};
-use crate::problem::{Case, Comparison, GRADING_STATE, NamedFiles, Problem};
+use crate::problem::{Case, GRADING_STATE, NamedFiles, Problem};
 use crate::program::{Spec, paths_named_by};
 
 /// Files that a language's commands name count up to this size in all.
@@ -37,16 +37,11 @@ impl Key {
 
 /// How a run's output is taken and compared.
 fn of_rules(problem: &Problem) -> Key {
-    let Comparison {
-        mode,
-        float_tolerance,
-        ignore_case,
-    } = problem.common_rules().comparison;
     let NamedFiles { input, output } = &problem.files;
     let mut key = Key::default();
-    key.add(mode.name())
-        .add_optional(float_tolerance.map(|tolerance| tolerance.get()))
-        .add([ignore_case.into()]);
+    for part in problem.common_rules().comparison.key_parts() {
+        key.add(part);
+    }
     key.add_optional(input.as_ref())
         .add_optional(output.as_ref());
     key

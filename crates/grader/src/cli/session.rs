@@ -11,7 +11,7 @@ use super::options::{ProblemOptions, RunOptions};
 use super::screen::{self, Screen};
 use super::{filter, interrupt};
 use crate::judge::{self, Entrant, Judge, Limits, Role, Verdict, containment};
-use crate::problem::{Comparison, Mode, Problem, parse_size};
+use crate::problem::{Comparison, Dialect, Mode, Problem, parse_size};
 use crate::program::{Cache, Languages, Program, ProgramError, Secrets, Spec, Workshop};
 use crate::report::terminal;
 
@@ -303,15 +303,25 @@ impl<'a> Session<'a> {
 }
 
 fn override_comparison(rules: &mut Comparison, options: &ProblemOptions) -> anyhow::Result<()> {
-    rules.ignore_case |= options.ignore_case;
+    // A package's `space_change_sensitive` is exact about layout alone, so it takes a tolerance.
+    let bytes = match rules.dialect {
+        Dialect::Native => options.compare.unwrap_or(rules.mode) == Mode::Exact,
+        Dialect::Icpc => options.compare == Some(Mode::Exact),
+    };
+    if bytes {
+        if options.float_tolerance.is_some() {
+            bail!(
+                "`exact` compares bytes, so --float-tolerance can't apply; use --compare lines or tokens"
+            );
+        }
+        rules.set_tolerance(None);
+        // A package ignores case without anyone having asked for it.
+        rules.ignore_case &= rules.dialect == Dialect::Native;
+    }
     rules.mode = options.compare.unwrap_or(rules.mode);
-    // `--compare exact` overrides problem.toml's tolerance with its mode.
-    let inherited = rules.float_tolerance.filter(|_| rules.mode != Mode::Exact);
-    rules.float_tolerance = options.float_tolerance.or(inherited);
-    if rules.mode == Mode::Exact && rules.float_tolerance.is_some() {
-        bail!(
-            "`exact` compares bytes, so --float-tolerance can't apply; use --compare lines or tokens"
-        );
+    rules.ignore_case |= options.ignore_case;
+    if options.float_tolerance.is_some() {
+        rules.set_tolerance(options.float_tolerance);
     }
     Ok(())
 }

@@ -50,6 +50,10 @@ impl Decimal {
         }
     }
 
+    pub(super) fn is_zero(&self) -> bool {
+        self.digits.is_empty()
+    }
+
     pub(super) fn abs(mut self) -> Self {
         self.negative = false;
         self
@@ -82,9 +86,13 @@ impl Decimal {
         !other.minus(self).negative
     }
 
+    pub(super) fn max(self, other: Self) -> Self {
+        if self.at_most(&other) { other } else { self }
+    }
+
     /// |self / other| to the precision of a float, even if neither fits in one.
     pub(super) fn ratio(&self, other: &Self) -> f64 {
-        if self.digits.is_empty() {
+        if self.is_zero() {
             return 0.0;
         }
         let scale = 10f64.powi(self.magnitude() - other.magnitude());

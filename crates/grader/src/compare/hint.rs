@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::problem::{Comparison, Mode};
+use crate::problem::{Comparison, Margin, Mode};
 
 /// One short, inert sentence about a mismatch.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,14 +30,16 @@ pub(crate) enum Hint {
         absolute: f64,
         /// `None` if the answer is zero.
         relative: Option<f64>,
-        tolerance: f64,
+        margin: Margin,
     },
     /// Rounding the answer could alone have caused the miss.
     CoarseAnswer {
-        tolerance: f64,
+        margin: Margin,
     },
     /// Within the tolerance, but both are written as integers.
     UnequalIntegers,
+    /// Close to an answer of zero, under a tolerance that is only relative.
+    RelativeToZero,
 }
 
 impl fmt::Display for Hint {
@@ -64,22 +66,16 @@ impl fmt::Display for Hint {
             Self::NarrowMiss {
                 absolute,
                 relative,
-                tolerance,
-            } => {
-                write!(f, "the absolute error is {}", excess(*absolute, *tolerance))?;
-                if let Some(relative) = relative {
-                    write!(
-                        f,
-                        " and the relative error {}",
-                        excess(*relative, *tolerance)
-                    )?;
-                }
-                write!(f, "; the tolerance is {tolerance:e}")
-            }
-            Self::CoarseAnswer { tolerance } => write!(
+                margin,
+            } => write_miss(f, *absolute, *relative, *margin),
+            Self::CoarseAnswer { margin } => write!(
                 f,
-                "if the answer was rounded, it has too few digits for a tolerance of {tolerance:e}"
+                "if the answer was rounded, it has too few digits for a tolerance of {}",
+                bounds(*margin)
             ),
+            Self::RelativeToZero => {
+                f.write_str("the tolerance is only relative, so an answer of 0 allows no error")
+            }
             Self::UnequalIntegers => {
                 f.write_str("the tolerance doesn't apply when both numbers are written as integers")
             }
@@ -96,8 +92,8 @@ fn write_looser(
     if loose.mode != strict.mode {
         causes.push("whitespace");
         flags.push(format!("--compare {}", loose.mode));
-    } else if loose.mode == Mode::Exact && loose.float_tolerance.is_some() {
-        // A tolerance is refused under `exact`.
+    } else if loose.mode == Mode::Exact && loose.margin().is_some() && strict.margin().is_none() {
+        // A tolerance is refused under `--compare exact`.
         flags.push(format!("--compare {}", Mode::Lines));
     }
     if loose.ignore_case != strict.ignore_case {
@@ -125,6 +121,45 @@ fn write_looser(
         "only {causes} {verb}; {} would accept it",
         flags.join(" ")
     )
+}
+
+/// Gives the errors that the margin bounds.
+fn write_miss(
+    f: &mut fmt::Formatter<'_>,
+    absolute: f64,
+    relative: Option<f64>,
+    margin: Margin,
+) -> fmt::Result {
+    let bounded = |bound: f64| bound > 0.0 || margin.is_uniform();
+    let absolute = excess(absolute, margin.absolute);
+    match relative.filter(|_| bounded(margin.relative)) {
+        None => write!(f, "the absolute error is {absolute}")?,
+        Some(relative) => {
+            let relative = excess(relative, margin.relative);
+            if bounded(margin.absolute) {
+                write!(
+                    f,
+                    "the absolute error is {absolute} and the relative error {relative}"
+                )?;
+            } else {
+                write!(f, "the relative error is {relative}")?;
+            }
+        }
+    }
+    write!(f, "; the tolerance is {}", bounds(margin))
+}
+
+fn bounds(margin: Margin) -> String {
+    let Margin { absolute, relative } = margin;
+    if margin.is_uniform() {
+        format!("{absolute:e}")
+    } else if relative == 0.0 {
+        format!("{absolute:e} absolute")
+    } else if absolute == 0.0 {
+        format!("{relative:e} relative")
+    } else {
+        format!("{absolute:e} absolute or {relative:e} relative")
+    }
 }
 
 /// Three digits of an error, or as many more as show that it is above the tolerance.

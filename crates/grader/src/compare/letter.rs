@@ -2,9 +2,18 @@
 
 use super::scan::char_start;
 use super::window::Window;
+use crate::problem::Dialect;
 
 /// If the cursors are at or inside two cases of one letter, how far each is from its end.
-pub(super) fn same_letter(answer: &Window, output: &Window) -> Option<(usize, usize)> {
+pub(super) fn same_letter(
+    dialect: Dialect,
+    answer: &Window,
+    output: &Window,
+) -> Option<(usize, usize)> {
+    if dialect == Dialect::Icpc {
+        let same = answer.peek()?.eq_ignore_ascii_case(&output.peek()?);
+        return same.then_some((1, 1));
+    }
     let (expected, answer_passed) = char_at_cursor(answer)?;
     let (got, passed) = char_at_cursor(output)?;
     // The counts differ if a lead byte that both sides had is a stray on one of them.

@@ -3,7 +3,7 @@
 use super::letter::same_letter;
 use super::matcher::{Matcher, Stop};
 use super::{CompareError, Hint};
-use crate::problem::{Mode, Tolerance};
+use crate::problem::{Margin, Mode, Tolerance};
 
 /// The tolerances worth suggesting. Beyond the last, numbers no longer differ only a little.
 const TOLERANCES: [f64; 7] = [1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3];
@@ -31,10 +31,10 @@ fn loosen(matcher: &mut Matcher, stop: Stop) -> bool {
         (Stop::Gap, Mode::Lines) => matcher.rules.mode = Mode::Tokens,
         (Stop::Gap, Mode::Tokens) => return false,
         (Stop::Token, _) => {
-            if same_letter(&matcher.answer, &matcher.output).is_some() {
+            if same_letter(matcher.rules.dialect, &matcher.answer, &matcher.output).is_some() {
                 matcher.rules.ignore_case = true;
             } else if let Some(tolerance) = sufficient_tolerance(matcher) {
-                matcher.rules.float_tolerance = Some(tolerance);
+                matcher.rules.set_tolerance(Some(tolerance));
             } else {
                 return false;
             }
@@ -45,6 +45,12 @@ fn loosen(matcher: &mut Matcher, stop: Stop) -> bool {
 
 fn sufficient_tolerance(matcher: &Matcher) -> Option<Tolerance> {
     let (expected, got) = matcher.numbers()?;
-    let suffices = |&tolerance: &f64| expected.accept(got, tolerance).is_some();
+    // The suggestion replaces both bounds, so it must also accept all that they have passed.
+    let margin = matcher.rules.margin();
+    let least = margin.map_or(0.0, |margin| margin.absolute.max(margin.relative));
+    let suffices = |&tolerance: &f64| {
+        let error = expected.accept(got, Margin::uniform(tolerance), matcher.rules.dialect);
+        tolerance >= least && error.is_some()
+    };
     TOLERANCES.into_iter().find(suffices)?.try_into().ok()
 }

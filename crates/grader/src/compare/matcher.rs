@@ -135,16 +135,16 @@ impl<'a> Matcher<'a> {
 
     fn pass_letter(&mut self) -> bool {
         self.rules.ignore_case
-            && same_letter(&self.answer, &self.output)
+            && same_letter(self.rules.dialect, &self.answer, &self.output)
                 .map(|rests| self.advance(rests))
                 .is_some()
     }
 
     fn pass_number(&mut self) -> bool {
-        if let Some(tolerance) = self.rules.float_tolerance
+        if let Some(margin) = self.rules.margin()
             && let Some((expected, answer_rest)) = Number::at_cursor(&self.answer)
             && let Some((got, output_rest)) = Number::at_cursor(&self.output)
-            && let Some(error) = expected.accept(got, tolerance.get())
+            && let Some(error) = expected.accept(got, margin, self.rules.dialect)
         {
             self.largest_error = Some(self.largest_error.map_or(error, |seen| seen.max(error)));
             self.advance((answer_rest, output_rest));

@@ -3,6 +3,7 @@
 use super::decimal::Decimal;
 use super::scan::{is_space, leading, trailing};
 use super::window::Window;
+use crate::problem::{Dialect, Margin};
 
 /// Keeps exact arithmetic small. It is beyond the range of any hardware float.
 const LARGEST_EXPONENT: u32 = 9999;
@@ -97,13 +98,15 @@ impl<'a> Number<'a> {
         }
     }
 
-    /// The error of `output`, if it is within `tolerance` of this answer.
+    /// The error of `output`, if it is within `margin` of this answer.
     #[inline(always)]
-    pub(super) fn accept(self, output: Self, tolerance: f64) -> Option<f64> {
+    pub(super) fn accept(self, output: Self, margin: Margin, dialect: Dialect) -> Option<f64> {
+        let icpc = dialect == Dialect::Icpc;
         let alike = match (self, output) {
-            (Self::Finite(a), Self::Finite(b)) if !(a.integer && b.integer) => {
-                return a.error_within(b, tolerance);
+            (Self::Finite(a), Self::Finite(b)) if icpc || !(a.integer && b.integer) => {
+                return a.error_within(b, margin);
             }
+            _ if icpc => false,
             // Leading zeros may be the point, as in a bit string; "-0" is how C++ prints -0.0.
             (Self::Finite(a), Self::Finite(b)) => a.mantissa == b"0" && b.mantissa == b"0",
             (Self::Infinite { negative: a }, Self::Infinite { negative: b }) => a == b,
@@ -122,28 +125,36 @@ fn parse_exponent(text: &[u8], start: usize) -> Option<(i32, usize)> {
 }
 
 impl Finite<'_> {
-    /// |output - self| / max(1, |self|), if that is at most `tolerance` in exact arithmetic.
+    /// |output - self| / max(1, |self|), if `output` is within `margin` in exact arithmetic.
     #[inline(always)]
-    pub(super) fn error_within(self, output: Self, tolerance: f64) -> Option<f64> {
-        let (expected, got) = (self.approximation, output.approximation);
-        let error = (got - expected).abs() / expected.abs().max(1.0);
-        // Many times what rounding can have moved the error. Overflow makes both tests fail.
-        let doubt = 16.0 * f64::EPSILON * (1.0 + error);
-        if error + doubt < tolerance {
-            Some(error)
-        } else if error - doubt > tolerance {
+    pub(super) fn error_within(self, output: Self, margin: Margin) -> Option<f64> {
+        let size = self.approximation.abs();
+        let distance = (output.approximation - self.approximation).abs();
+        let allowed = margin.absolute.max(margin.relative * size);
+        // Many times what rounding and underflow can have moved either. Overflow fails both tests.
+        let doubt = 16.0 * f64::EPSILON * (size + distance + allowed)
+            + f64::MIN_POSITIVE * (1.0 + margin.relative);
+        if distance + doubt < allowed {
+            Some(distance / size.max(1.0))
+        } else if distance - doubt > allowed {
             None
         } else {
-            self.exact_error_within(output, tolerance)
+            self.exact_error_within(output, margin)
         }
     }
 
     #[cold]
-    fn exact_error_within(self, output: Self, tolerance: f64) -> Option<f64> {
-        let (distance, scale) = (self.distance(output), self.scale());
-        let allowed = Decimal::shortest(tolerance).times(&scale);
-        let within = distance.at_most(&allowed);
-        within.then(|| distance.ratio(&scale).min(tolerance))
+    fn exact_error_within(self, output: Self, margin: Margin) -> Option<f64> {
+        let distance = self.distance(output);
+        let largest = margin.absolute.max(margin.relative);
+        (distance.at_most(&self.allowance(margin)))
+            .then(|| distance.ratio(&self.scale()).min(largest))
+    }
+
+    /// The greatest distance from this answer that `margin` accepts.
+    pub(super) fn allowance(self, margin: Margin) -> Decimal {
+        let relative = Decimal::shortest(margin.relative).times(&self.exact().abs());
+        Decimal::shortest(margin.absolute).max(relative)
     }
 
     pub(super) fn exact(self) -> Decimal {
@@ -155,8 +166,7 @@ impl Finite<'_> {
     }
 
     /// max(1, |self|).
-    pub(super) fn scale(self) -> Decimal {
-        let (one, size) = (Decimal::new(false, b"1", 0), self.exact().abs());
-        if size.at_most(&one) { one } else { size }
+    fn scale(self) -> Decimal {
+        Decimal::new(false, b"1", 0).max(self.exact().abs())
     }
 }

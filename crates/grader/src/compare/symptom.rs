@@ -6,7 +6,7 @@ use super::matcher::Matcher;
 use super::number::Number;
 use super::scan::{is_space, trim_end};
 use super::{Excerpt, Hint, Line, matches};
-use crate::problem::{Comparison, Mode};
+use crate::problem::{Comparison, Dialect, Mode};
 
 /// A miss is narrow up to this many times the tolerance.
 const NARROW: f64 = 100.0;
@@ -14,21 +14,20 @@ const LONGEST_PROMPT: usize = 80;
 
 /// Explains the two numbers that a matcher with a tolerance has stopped at.
 pub(super) fn float_miss(matcher: &Matcher) -> Vec<Hint> {
-    let (Some(tolerance), Some((Number::Finite(expected), Number::Finite(got)))) =
-        (matcher.rules.float_tolerance, matcher.numbers())
+    let (Some(margin), Some((Number::Finite(expected), Number::Finite(got)))) =
+        (matcher.rules.margin(), matcher.numbers())
     else {
         return Vec::new();
     };
-    let tolerance = tolerance.get();
-    if expected.integer && got.integer {
-        let within = expected.error_within(got, tolerance);
+    if expected.integer && got.integer && matcher.rules.dialect == Dialect::Native {
+        let within = expected.error_within(got, margin);
         return Vec::from_iter(within.map(|_| Hint::UnequalIntegers));
     }
     let distance = expected.distance(got);
     let half_unit = Decimal::new(false, b"5", expected.last_place - 1);
     // The distance is beyond the tolerance, so half a unit of the last place is too.
     let coarse = !expected.integer && distance.at_most(&half_unit);
-    let narrow = distance.ratio(&expected.scale()) <= NARROW * tolerance;
+    let narrow = distance.ratio(&expected.allowance(margin)) <= NARROW;
 
     let mut hints = Vec::new();
     let absolute = distance.ratio(&Decimal::new(false, b"1", 0));
@@ -36,10 +35,15 @@ pub(super) fn float_miss(matcher: &Matcher) -> Vec<Hint> {
         hints.push(Hint::NarrowMiss {
             absolute,
             relative: Some(distance.ratio(&expected.exact())).filter(|ratio| ratio.is_normal()),
-            tolerance,
+            margin,
         });
     }
-    hints.extend(coarse.then_some(Hint::CoarseAnswer { tolerance }));
+    hints.extend(coarse.then_some(Hint::CoarseAnswer { margin }));
+    let exactly_zero =
+        margin.absolute == 0.0 && margin.relative > 0.0 && expected.exact().is_zero();
+    if exactly_zero && distance.at_most(&Decimal::shortest(margin.relative)) {
+        return vec![Hint::RelativeToZero];
+    }
     hints
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use super::{CompareError, Mismatch, Outcome, compare, matches};
-use crate::problem::{Comparison, Mode};
+use crate::problem::{Comparison, Dialect, Mode};
 
 const EXACT: Comparison = plain(Mode::Exact);
 const LINES: Comparison = plain(Mode::Lines);
@@ -14,15 +14,18 @@ const fn plain(mode: Mode) -> Comparison {
         mode,
         float_tolerance: None,
         ignore_case: false,
+        dialect: Dialect::Native,
+        absolute_tolerance: None,
+        relative_tolerance: None,
     }
 }
 
 pub(super) fn rules(mode: Mode, tolerance: Option<f64>, ignore_case: bool) -> Comparison {
     let float_tolerance = tolerance.map(|value| value.try_into().unwrap());
     Comparison {
-        mode,
         float_tolerance,
         ignore_case,
+        ..plain(mode)
     }
 }
 

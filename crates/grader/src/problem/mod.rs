@@ -38,7 +38,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use archive::names as entry_names;
 pub(crate) use case_file::{CaseFile, CaseFileError, Content};
-pub(crate) use comparison::{Comparison, Mode, Tolerance};
+pub(crate) use comparison::{Comparison, Dialect, Margin, Mode, Tolerance};
 pub(crate) use credit::Credit;
 pub(crate) use groups::{Group, Scoring};
 pub(crate) use new_cases::{CasePaths, NewCases};

@@ -23,6 +23,7 @@ fn loose() -> Comparison {
         mode: Mode::Lines,
         float_tolerance: "1e-3".parse().ok(),
         ignore_case: true,
+        ..Comparison::default()
     }
 }
 

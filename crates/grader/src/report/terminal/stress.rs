@@ -15,13 +15,15 @@ const MARGIN: usize = 4;
 
 /// `scope` says which inputs will be tried.
 pub(crate) fn header(judge: &Judge, id: &str, scope: &str, limits: Limits, width: usize) -> String {
-    let facts = [
+    let mut facts = vec![
         format!("{} CPU", show_limit(limits.time)),
         limits.memory.to_string(),
-        format!("compare {}", judge.problem.common_rules().comparison.mode),
+    ];
+    facts.extend(judge.problem.common_rules().comparison.facts());
+    facts.extend([
         format!("sandbox {}", judge.level),
         counted(judge.jobs.get(), "job"),
-    ];
+    ]);
     let (id, name, scope) = (inert(id), inert(&judge.problem.name), inert(scope));
     format!(
         "{BOLD}{id}{BOLD:#} on {BOLD}{name}{BOLD:#}, {scope}\n{DIM}{}{DIM:#}\n",

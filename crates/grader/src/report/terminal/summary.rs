@@ -9,7 +9,7 @@ use super::{
     BAD, BOLD, DIM, GOOD, compiler_output, counted, details, explanation, inert, padded, style_of,
 };
 use crate::judge::{CaseResult, Limits, Report, Submission, Usage, Verdict, show_limit, show_time};
-use crate::problem::{Comparison, Problem};
+use crate::problem::Problem;
 
 const FAILURES_DETAILED: usize = 3;
 /// Beyond this, a table of groups is no summary.
@@ -42,18 +42,11 @@ pub(crate) fn conditions(
     jobs: usize,
     width: usize,
 ) -> String {
-    let Comparison {
-        mode,
-        float_tolerance,
-        ignore_case,
-    } = problem.common_rules().comparison;
     let mut facts = vec![
         format!("{} CPU", show_limit(limits.time)),
         limits.memory.to_string(),
-        format!("compare {mode}"),
     ];
-    facts.extend(float_tolerance.map(|tolerance| format!("tolerance {:e}", tolerance.get())));
-    facts.extend(ignore_case.then(|| "any letter case".into()));
+    facts.extend(problem.common_rules().comparison.facts());
     facts.extend([format!("sandbox {level}"), counted(jobs, "job")]);
     format!("{DIM}{}{DIM:#}\n", flowed(&facts, width))
 }
