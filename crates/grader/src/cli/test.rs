@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::bail;
 use oj_sandbox::Level;
 
-use super::destination::ReportOptions;
+use super::destination::{Destination, ReportOptions};
 use super::options::{ProblemOptions, RunOptions};
 use super::screen::{self, Screen};
 use super::session::{self, Session};
@@ -95,7 +95,15 @@ fn run_once(args: &Args, screen: &Screen, failures: &mut Failures) -> anyhow::Re
     };
 
     let prepared = match prepare(&session, &specs, secrets, screen, &mut report) {
-        Err(error) if Status::of(&error) == Status::Usage => return Err(error),
+        Err(error) if Status::of(&error) == Status::Usage => {
+            if let Some(reason) = nothing_to_grade(&error, &specs.candidate) {
+                let submission =
+                    Submission::unrun(&id, &session.problem, Verdict::NoSubmission, reason);
+                report.submissions.push(submission);
+                write_reports(args.reports.open()?, &report)?;
+            }
+            return Err(error);
+        }
         other => other,
     };
     let destinations = args.reports.open()?;
@@ -119,13 +127,29 @@ fn run_once(args: &Args, screen: &Screen, failures: &mut Failures) -> anyhow::Re
         _ => Status::Failed,
     };
     report.submissions.push(submission);
-    // One report that can't be written doesn't cost the other.
+    write_reports(destinations, &report)?;
+    Ok(status)
+}
+
+/// One report that can't be written doesn't cost the other.
+fn write_reports(destinations: Vec<Destination>, report: &Report) -> anyhow::Result<()> {
     let written: Vec<_> = destinations
         .into_iter()
-        .map(|each| each.write(&report))
+        .map(|each| each.write(report))
         .collect();
-    written.into_iter().collect::<anyhow::Result<()>>()?;
-    Ok(status)
+    written.into_iter().collect()
+}
+
+/// The reason for NS, if the folder with no program is the candidate's and none of the problem's.
+fn nothing_to_grade(error: &anyhow::Error, candidate: &Spec) -> Option<String> {
+    match error.downcast_ref()? {
+        ProgramError::NoProgram { folder, holds, .. }
+            if candidate.named_paths().first() == Some(folder) =>
+        {
+            Some(format!("the submission holds {holds}"))
+        }
+        _ => None,
+    }
 }
 
 pub(super) fn refuse_stray_words(

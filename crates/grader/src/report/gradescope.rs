@@ -74,7 +74,7 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         tests: Vec::new(),
     };
     if let [submission] = &report.submissions[..]
-        && let Some(score) = submission.mark(submission.score.points)
+        && let Some(score) = mark(submission)
         && !report.interrupted
     {
         results.score = Some(score);
@@ -94,8 +94,20 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out)
 }
 
+/// Gradescope would take a missing score for our failure, so NS is 0 there.
+fn mark(submission: &Submission) -> Option<f64> {
+    match submission.verdict {
+        Verdict::NoSubmission => Some(0.0),
+        _ => submission.mark(submission.score.points),
+    }
+}
+
 fn overview(submission: &Submission) -> String {
     match &submission.compile_error {
+        None if submission.verdict == Verdict::NoSubmission => format!(
+            "There is no program to grade: {}.\nPlease hand in the source of one program.",
+            inert(submission.reason.as_deref().unwrap_or_default())
+        ),
         Some(error) => words::compile_error(error),
         None => format!(
             "{} of {} passed.",

@@ -36,10 +36,9 @@ fn suite(report: &Report, submission: &Submission) -> TestSuite {
             .compile_error
             .as_ref()
             .map(|error| terminal::compiler_output(error, WIDTH));
-        let verdict = if submission.compile_error.is_some() {
-            Verdict::CompileError
-        } else {
-            Verdict::JudgeError
+        let verdict = match submission.verdict {
+            theirs @ (Verdict::CompileError | Verdict::NoSubmission) => theirs,
+            _ => Verdict::JudgeError,
         };
         let mut case = TestCase::new(
             "(program)",

@@ -206,7 +206,11 @@ fn the_guides_autograder_marks_whatever_is_handed_in() {
         (&[("a.c", WRONG)], 0.0, "0 of 1 case passed"),
         (&[("a.c", "int main( {")], 0.0, "couldn't be built"),
         (&[("essay.pdf", "%PDF-1.4")], 0.0, "no program to grade"),
-        (&[("one.c", RIGHT), ("two.c", WRONG)], 0.0, "or several"),
+        (
+            &[("one.c", RIGHT), ("two.c", WRONG)],
+            0.0,
+            "several programs (one.c, two.c)",
+        ),
         (&[], 0.0, "no program to grade"),
     ];
     for (files, score, words) in submissions {
@@ -231,6 +235,12 @@ fn the_guides_autograder_gives_no_mark_for_the_teachers_mistakes() {
     let settings = "source/problem/problem.toml";
     autograder.0.write(settings, "tiem = 1\n");
     assert_eq!(autograder.submit(&[("a.c", RIGHT)]), (2, Value::Null));
+    // A reference with no program in it is no fault of the student's.
+    autograder.0.write(settings, "reference = \"model\"\n");
+    autograder.0.write("source/problem/model/notes.txt", "");
+    let unanswered = autograder.0.write("source/problem/2.in", "21\n");
+    assert_eq!(autograder.submit(&[("a.c", RIGHT)]), (2, Value::Null));
+    fs::remove_file(unanswered).unwrap();
     autograder.0.write(
         settings,
         "[languages.c]\nbuild = \"no-such-compiler {exe}\"\n",

@@ -152,3 +152,16 @@ fn a_closed_pipe_changes_neither_the_exit_code_nor_the_files() {
         );
     }
 }
+
+#[test]
+fn a_folder_with_no_program_is_ns_in_the_reports_and_still_a_wrong_call() {
+    let desk = Desk::with_case("", "");
+    desk.write("hand-in/essay.pdf", "%PDF-1.4");
+    let run = desk.test(&["hand-in", "--junit", "junit.xml"]);
+    let submission = run.exits(2).says("/hand-in holds no ").submission();
+    assert_eq!(submission["verdict"], "NS");
+    assert!(submission["score"].is_null());
+    assert_eq!(run.case(0)["verdict"], "SKIP");
+    let junit = std::fs::read_to_string(desk.path("junit.xml")).unwrap();
+    assert!(junit.contains("<failure message=\"NS: the submission holds no "));
+}
