@@ -20,6 +20,7 @@ const SEEDS_SKIPPED: usize = 1 << 30;
 const INPUT_KEPT: usize = 16 * 1024;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Counterexample {
     pub seed: Option<Seed>,
     pub verdict: Verdict,

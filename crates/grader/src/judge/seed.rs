@@ -11,6 +11,7 @@ const PLACEHOLDER: &[u8] = b"{seed}";
 
 /// Below 2^31, so that it fits an `int` in any language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Seed(u32);
 
 impl Seed {

@@ -1,5 +1,10 @@
 //! The JSON report. Its fields are a contract: add to them, but never change or remove one.
+//!
+//! The schemas under docs/ are derived from these types, doc comments included.
 
+mod conditions;
+#[cfg(test)]
+mod schema;
 pub(crate) mod stress;
 pub(crate) mod verify;
 
@@ -8,75 +13,115 @@ use std::time::Duration;
 
 use oj_sandbox::{Bytes, Level};
 use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
 
 use crate::class::{Class, Counterexample};
 use crate::compare::glyph::{Glyph, glyphs};
-use crate::judge::containment::PROTECTIONS;
-use crate::judge::{CaseResult, Limits, Report, Submission, Verdict};
+use crate::judge::{CaseResult, Report, Submission, Verdict};
 use crate::problem::Problem;
+use conditions::{LimitsJson, ProblemJson, SandboxJson};
 
 const SCHEMA: u32 = 1;
 
+/// What became of each submission on one problem.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct ReportJson<'a> {
+    #[cfg_attr(test, schemars(extend("const" = "report")))]
     kind: &'static str,
+    #[cfg_attr(test, schemars(extend("const" = SCHEMA)))]
     schema: u32,
-    problem: Value,
-    sandbox: Value,
+    problem: ProblemJson<'a>,
+    sandbox: SandboxJson,
+    /// True after Ctrl-C or SIGTERM. Unfinished cases are then SKIP, and no score is final.
     interrupted: bool,
+    /// The notes and warnings that were shown.
     notices: &'a [String],
+    /// One for `test`, each solution for `verify`, and each student for `grade` and `merge`.
     submissions: Vec<SubmissionJson<'a>>,
 }
 
+/// One program, or one student.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct SubmissionJson<'a> {
+    /// The program as it was given, or the student's id.
     id: &'a str,
+    /// Null if it has none or never ran.
     language: Option<&'a str>,
     verdict: Verdict,
+    /// Points earned. Null under JE and NS.
     score: Option<f64>,
+    /// What the selected cases are worth.
     max_score: f64,
+    /// Why it never ran.
     reason: Option<&'a str>,
+    /// The start of the compiler's log, under CE.
     compiler_output: Option<String>,
-    limits: Option<Value>,
+    /// Null if it never ran.
+    limits: Option<LimitsJson>,
     #[serde(flatten)]
     student: Option<StudentJson<'a>>,
+    /// The groups that have a selected case.
     groups: Vec<GroupJson<'a>>,
+    /// Every selected case, in case order.
+    #[cfg_attr(test, schemars(with = "Vec<CaseJson>"))]
     cases: Cases<'a>,
 }
 
 /// What `grade` adds to a submission.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct StudentJson<'a> {
+    /// From the download or the roster.
     name: Option<&'a str>,
+    /// From the roster.
     roster_id: Option<&'a str>,
+    /// Whether the course system marked it as late.
     late: bool,
+    /// `score` with the teacher's adjustment.
     mark: Option<f64>,
+    /// The teacher's reason.
     adjustment_reason: Option<&'a str>,
+    /// Remarks on the hand-in.
     notes: &'a [String],
     counterexample: Option<&'a Counterexample>,
 }
 
+/// A folder of cases that is scored as one.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct GroupJson<'a> {
     name: &'a str,
+    /// Points earned. Null under JE and NS.
     score: Option<f64>,
     max_score: f64,
+    /// Whether it is kept from students. The report itself hides nothing.
     hidden: bool,
+    /// A required group that didn't pass.
     blocked_by: Option<&'a str>,
 }
 
+/// One case. Measurements are null if it wasn't run, or the judge failed.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct CaseJson<'a> {
+    /// The input's path from the cases' root, with `/` and no extension.
     name: &'a str,
     group: Option<&'a str>,
     verdict: Verdict,
+    /// The fraction earned. Null under JE.
     score: Option<f64>,
+    /// CPU time of the whole process tree.
     cpu_ms: Option<f64>,
     wall_ms: Option<f64>,
+    /// Peak resident memory.
+    #[cfg_attr(test, schemars(with = "Option<u64>"))]
     memory_bytes: Option<Bytes>,
+    /// One line on the failure or near miss. Its wording may change.
     message: Option<&'a str>,
+    /// Likely causes. Their wording may change.
     hints: &'a [String],
+    /// Whether the case was run again alone.
     rerun: bool,
 }
 
@@ -102,11 +147,16 @@ impl Serialize for Cases<'_> {
 }
 
 pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(Escaping(out), &of_report(report))?;
+    writeln!(out)
+}
+
+fn of_report<'a>(report: &'a Report) -> ReportJson<'a> {
     let submissions = report
         .submissions
         .iter()
         .map(|each| submission(report.problem, each));
-    let json = ReportJson {
+    ReportJson {
         interrupted: report.interrupted,
         ..ReportJson::new(
             report.problem,
@@ -114,9 +164,7 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             &report.notices,
             submissions.collect(),
         )
-    };
-    serde_json::to_writer_pretty(Escaping(out), &json)?;
-    writeln!(out)
+    }
 }
 
 /// The same report for a class, without the indentation that would double its size.
@@ -150,7 +198,7 @@ pub(crate) fn write_class(class: &Class, out: &mut dyn Write) -> io::Result<()> 
 
 impl<'a> ReportJson<'a> {
     fn new(
-        problem: &Problem,
+        problem: &'a Problem,
         level: Option<Level>,
         notices: &'a [String],
         submissions: Vec<SubmissionJson<'a>>,
@@ -158,8 +206,8 @@ impl<'a> ReportJson<'a> {
         Self {
             kind: "report",
             schema: SCHEMA,
-            problem: json!({ "name": problem.name, "compare": problem.common_rules().comparison }),
-            sandbox: sandbox(level),
+            problem: ProblemJson::new(&problem.name, problem.common_rules().comparison),
+            sandbox: SandboxJson::at(level),
             interrupted: false,
             notices,
             submissions,
@@ -198,14 +246,6 @@ impl Write for Escaping<'_> {
     }
 }
 
-fn sandbox(level: Option<Level>) -> Value {
-    let held = PROTECTIONS
-        .iter()
-        .filter(|protection| level.is_some_and(|level| protection.holds_at(level)));
-    let held: Vec<_> = held.map(|protection| protection.key).collect();
-    json!({ "level": level, "protections": held, "memory_measure": "resident" })
-}
-
 fn submission<'a>(problem: &'a Problem, submission: &'a Submission) -> SubmissionJson<'a> {
     let groups = submission.score.groups.iter().map(|score| GroupJson {
         name: &problem.groups[score.group].name,
@@ -227,20 +267,11 @@ fn submission<'a>(problem: &'a Problem, submission: &'a Submission) -> Submissio
             .compile_error
             .as_ref()
             .map(|error| String::from_utf8_lossy(&error.log).into()),
-        limits: submission.limits.map(limits),
+        limits: submission.limits.map(LimitsJson::of),
         student: None,
         groups: groups.collect(),
         cases: Cases(problem, &submission.cases),
     }
-}
-
-fn limits(limits: Limits) -> Value {
-    json!({
-        "cpu_ms": millis(limits.time),
-        "wall_ms": millis(limits.wall()),
-        "memory_bytes": limits.memory,
-        "output_bytes": limits.output_for(Bytes(0)),
-    })
 }
 
 fn millis(time: Duration) -> f64 {

@@ -9,6 +9,7 @@ mod counterexamples;
 mod feedback;
 
 // Installing.
+mod ci_recipes;
 mod init;
 mod shells;
 
@@ -51,6 +52,7 @@ mod interruption;
 mod measurement;
 mod reports;
 mod reruns;
+mod schemas;
 mod screen;
 mod selection;
 mod streams;

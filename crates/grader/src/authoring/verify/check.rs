@@ -7,6 +7,7 @@ use crate::problem::Case;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) enum Topic {
     InputsValid,
     InputsDistinct,
@@ -21,6 +22,7 @@ pub(crate) enum Topic {
 /// Where several apply, the greatest counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) enum Standing {
     Passed,
     Skipped,

@@ -9,6 +9,7 @@ use clap::builder::PossibleValuesParser;
 
 use super::screen::Screen;
 use super::{Status, interrupt, rerun};
+use crate::problem::Problem;
 use crate::report::terminal::{BOLD, DIM, counted, inert};
 use bundle::Bundle;
 
@@ -45,6 +46,8 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     };
     let files = site::fill(&args.folder, |draft| bundle.unpack(draft))?;
 
+    let can_generate = Problem::load(Some(&args.folder)).is_ok_and(|new| new.generator.is_some());
+
     let screen = Screen::new(false);
     screen.line(&format!(
         "Wrote {} in {BOLD}{}{BOLD:#}: {}. Try these:\n",
@@ -58,7 +61,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         let folder = Path::new(if is_dashed { "." } else { "" }).join(&args.folder);
         screen.line(&format!("  cd {}", rerun::quoted(folder.as_os_str())));
     }
-    for (purpose, command) in next_steps(&files) {
+    for (purpose, command) in next_steps(&files, can_generate) {
         screen.line(&format!("  {command}\n      {DIM}{purpose}{DIM:#}"));
     }
     if args.example.is_none() {
@@ -68,7 +71,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
 }
 
 /// Commands that a problem with these files can run, each after its purpose.
-fn next_steps(files: &[PathBuf]) -> Vec<(&'static str, String)> {
+fn next_steps(files: &[PathBuf], can_generate: bool) -> Vec<(&'static str, String)> {
     let solution = |kind: &str| {
         let folder = Path::new("submissions").join(kind);
         let rarity = |file: &&PathBuf| {
@@ -88,11 +91,13 @@ fn next_steps(files: &[PathBuf]) -> Vec<(&'static str, String)> {
         ),
         (
             "find a small input that a wrong solution fails",
-            solution("wrong_answer").map(|path| format!("grader stress {path}")),
+            solution("wrong_answer")
+                .filter(|_| can_generate)
+                .map(|path| format!("grader stress {path}")),
         ),
         (
             "add cases, with their answers",
-            Some("grader generate --count 10".into()),
+            can_generate.then(|| "grader generate --count 10".into()),
         ),
         (
             "check the inputs, the answers and every known solution",

@@ -1,16 +1,16 @@
 //! The JSON of `grader stress`.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use oj_sandbox::Level;
 use serde::Serialize;
-use serde_json::{Map, Value};
 
-use super::{Escaping, SCHEMA, sandbox};
+use super::{Escaping, SCHEMA, SandboxJson};
 use crate::judge::{Seed, Verdict};
-use crate::stress::{Finding, Outcome};
+use crate::stress::Outcome;
 
 /// A whole run of the command.
 pub(crate) struct StressReport<'a> {
@@ -23,25 +23,51 @@ pub(crate) struct StressReport<'a> {
     pub saved: Option<&'a Path>,
 }
 
+/// The JSON of `grader stress`.
 #[derive(Serialize)]
-struct StressJson<'a> {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(super) struct StressJson<'a> {
+    #[cfg_attr(test, schemars(extend("const" = "stress")))]
     kind: &'static str,
+    #[cfg_attr(test, schemars(extend("const" = SCHEMA)))]
     schema: u32,
-    sandbox: Value,
+    sandbox: SandboxJson,
+    /// True after Ctrl-C or SIGTERM.
     interrupted: bool,
+    /// Whether a time budget ended the work, so that another run may give another result.
     timed_out: bool,
+    /// The number of seeds tried.
     runs: usize,
+    /// A judge error or a compile error. A null `finding` is a pass only without one.
     error: Option<String>,
     finding: Option<FindingJson<'a>>,
 }
 
+/// An input that the program fails.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct FindingJson<'a> {
+    /// Null under `--from`.
     seed: Option<Seed>,
     verdict: Verdict,
+    /// Its wording may change.
     message: &'a str,
-    #[serde(flatten)]
-    streams: Map<String, Value>,
+    /// The input, after shrinking.
+    input: Cow<'a, str>,
+    /// The exact bytes, if they aren't UTF-8.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input_base64: Option<String>,
+    /// The reference's output.
+    expected: Cow<'a, str>,
+    /// The exact bytes, if they aren't UTF-8.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expected_base64: Option<String>,
+    /// The program's output.
+    actual: Cow<'a, str>,
+    /// The exact bytes, if they aren't UTF-8.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    actual_base64: Option<String>,
+    /// The case file that `--save` wrote.
     saved: Option<String>,
 }
 
@@ -54,7 +80,7 @@ pub(crate) fn write(report: &StressReport, out: &mut dyn Write) -> io::Result<()
     let json = StressJson {
         kind: "stress",
         schema: SCHEMA,
-        sandbox: sandbox(report.level),
+        sandbox: SandboxJson::at(report.level),
         interrupted: report.interrupted,
         timed_out: outcome.timed_out,
         runs: outcome.runs,
@@ -63,7 +89,12 @@ pub(crate) fn write(report: &StressReport, out: &mut dyn Write) -> io::Result<()
             seed: finding.seed,
             verdict: finding.verdict,
             message: &finding.message,
-            streams: streams(finding),
+            input: String::from_utf8_lossy(&finding.input),
+            input_base64: exact(&finding.input),
+            expected: String::from_utf8_lossy(&finding.expected),
+            expected_base64: exact(&finding.expected),
+            actual: String::from_utf8_lossy(&finding.actual),
+            actual_base64: exact(&finding.actual),
             saved: report.saved.map(|path| path.display().to_string()),
         }),
     };
@@ -71,20 +102,8 @@ pub(crate) fn write(report: &StressReport, out: &mut dyn Write) -> io::Result<()
     writeln!(out)
 }
 
-fn streams(finding: &Finding) -> Map<String, Value> {
-    let mut fields = Map::new();
-    for (name, bytes) in [
-        ("input", &finding.input),
-        ("expected", &finding.expected),
-        ("actual", &finding.actual),
-    ] {
-        fields.insert(name.into(), String::from_utf8_lossy(bytes).into());
-        if str::from_utf8(bytes).is_err() {
-            fields.insert(
-                format!("{name}_base64"),
-                BASE64_STANDARD.encode(bytes).into(),
-            );
-        }
-    }
-    fields
+fn exact(bytes: &[u8]) -> Option<String> {
+    str::from_utf8(bytes)
+        .is_err()
+        .then(|| BASE64_STANDARD.encode(bytes))
 }

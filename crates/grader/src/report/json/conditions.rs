@@ -1,0 +1,86 @@
+//! What programs were judged on and under.
+
+use oj_sandbox::{Bytes, Level};
+use serde::Serialize;
+
+use super::millis;
+use crate::judge::Limits;
+use crate::judge::containment::PROTECTIONS;
+use crate::problem::{Comparison, Tolerance};
+
+/// The problem, with the flags applied.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(super) struct ProblemJson<'a> {
+    compare: CompareJson,
+    name: &'a str,
+}
+
+/// How outputs are compared with answers.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct CompareJson {
+    /// The E in |out - ans| <= E * max(1, |ans|).
+    float_tolerance: Option<f64>,
+    ignore_case: bool,
+    /// Such as `exact`, `lines` or `tokens`.
+    mode: &'static str,
+}
+
+/// How programs were contained.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(super) struct SandboxJson {
+    /// Such as `namespaces`, `landlock` or `off`. Null if none could be set up.
+    level: Option<&'static str>,
+    /// What the memory figures count, such as `resident`.
+    memory_measure: &'static str,
+    /// Those that held. `grader doctor` describes them.
+    protections: Vec<&'static str>,
+}
+
+/// The limits applied to each case.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(super) struct LimitsJson {
+    cpu_ms: f64,
+    memory_bytes: u64,
+    /// By default, a case may exceed this up to twice its answer's size.
+    output_bytes: u64,
+    wall_ms: f64,
+}
+
+impl<'a> ProblemJson<'a> {
+    pub(super) fn new(name: &'a str, comparison: Comparison) -> Self {
+        let compare = CompareJson {
+            float_tolerance: comparison.float_tolerance.map(Tolerance::get),
+            ignore_case: comparison.ignore_case,
+            mode: comparison.mode.name(),
+        };
+        Self { compare, name }
+    }
+}
+
+impl SandboxJson {
+    pub(super) fn at(level: Option<Level>) -> Self {
+        let held = PROTECTIONS
+            .iter()
+            .filter(|protection| level.is_some_and(|level| protection.holds_at(level)));
+        Self {
+            level: level.map(Level::name),
+            memory_measure: "resident",
+            protections: held.map(|protection| protection.key).collect(),
+        }
+    }
+}
+
+impl LimitsJson {
+    pub(super) fn of(limits: Limits) -> Self {
+        Self {
+            cpu_ms: millis(limits.time),
+            memory_bytes: limits.memory.0,
+            output_bytes: limits.output_for(Bytes(0)).0,
+            wall_ms: millis(limits.wall()),
+        }
+    }
+}
