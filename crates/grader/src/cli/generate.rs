@@ -66,7 +66,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         specs.prepare(&session, workshop, &screen)
     })?;
     let tools = tools?;
-    if tools.validator.is_none() {
+    if !tools.validators.can_run() {
         screen::warning(
             "there is no validator, so the inputs aren't checked; pass --validator PROGRAM or set `validator` in problem.toml",
         );

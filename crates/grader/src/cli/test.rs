@@ -181,7 +181,7 @@ fn read_programs(args: &Args, session: &Session) -> anyhow::Result<(Programs<Spe
     let tools = Tools {
         reference: session.reference().and_then(Result::ok),
         generator: None,
-        validator: None,
+        validators: Default::default(),
     };
     let secrets = tools.secrets(session, std::slice::from_ref(&candidate), &args.reports)?;
     Ok((

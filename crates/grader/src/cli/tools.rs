@@ -9,7 +9,8 @@ use super::destination::ReportOptions;
 use super::options::ToolOptions;
 use super::screen::{self, Screen};
 use super::session::{self, Session};
-use crate::judge::{Entrant, Role};
+use crate::judge::{Entrant, Role, Unrun, Validator, Validators};
+use crate::problem::{Source, ValidExit};
 use crate::program::{ProgramError, Secrets, Spec, Workshop};
 use crate::stress::Panel;
 
@@ -17,14 +18,15 @@ use crate::stress::Panel;
 pub(super) struct Tools<T> {
     pub reference: Option<T>,
     pub generator: Option<T>,
-    pub validator: Option<T>,
+    pub validators: Validators<T>,
 }
 
 impl<T> Tools<T> {
     pub(super) fn iter(&self) -> impl Iterator<Item = &T> {
-        [&self.reference, &self.generator, &self.validator]
+        [&self.reference, &self.generator]
             .into_iter()
             .flatten()
+            .chain(self.validators.programs())
     }
 }
 
@@ -53,7 +55,7 @@ impl Tools<Spec> {
         Ok(Self {
             reference: read(Role::Reference, session.reference())?,
             generator: own(Role::Generator, flags.generator.as_deref())?,
-            validator: own(Role::Validator, flags.validator.as_deref())?,
+            validators: Validators::read(session, flags)?,
         })
     }
 
@@ -106,9 +108,7 @@ impl Tools<Spec> {
                 let program = session::prepare_own(workshop, role, spec, screen)?;
                 match role {
                     Role::Reference => session.enter_beside_a_candidate(program, workshop.level),
-                    Role::Generator | Role::Validator => {
-                        session.enter_tool(program, workshop.level)
-                    }
+                    _ => session.enter_tool(program, workshop.level),
                 }
             });
             entrant.transpose()
@@ -116,8 +116,67 @@ impl Tools<Spec> {
         Ok(Tools {
             reference: enter(Role::Reference, &self.reference)?,
             generator: enter(Role::Generator, &self.generator)?,
-            validator: enter(Role::Validator, &self.validator)?,
+            validators: self.validators.prepare(session, workshop, screen)?,
         })
+    }
+}
+
+impl Validators<Spec> {
+    /// The flag's validator replaces all of the problem's.
+    fn read(session: &Session, flags: &ToolOptions) -> Result<Self, ProgramError> {
+        let mut validators = Self::default();
+        if let Some(flag) = flags.validator.as_deref()
+            && let Some(spec) = session.own_program(Role::Validator, Some(flag))
+        {
+            validators.add(spec, None, ValidExit::ZeroOr42)?;
+            return Ok(validators);
+        }
+        for stated in &session.problem.validators {
+            let spec = Spec::own(&stated.program, &session.problem, &session.languages);
+            let is_packaged = matches!(stated.program.source, Source::Packaged(_));
+            validators.add(spec, is_packaged.then(|| stated.name.clone()), stated.valid)?;
+        }
+        Ok(validators)
+    }
+
+    fn prepare(
+        &self,
+        session: &Session,
+        workshop: &Workshop,
+        screen: &Screen,
+    ) -> Result<Validators, ProgramError> {
+        let mut ready = Validators {
+            runnable: Vec::new(),
+            unrun: self.unrun.clone(),
+        };
+        for each in &self.runnable {
+            let entrant = session::prepare_own(workshop, Role::Validator, &each.program, screen)
+                .and_then(|program| session.enter_tool(program, workshop.level));
+            ready.add(entrant, each.name.clone(), each.valid)?;
+        }
+        Ok(ready)
+    }
+}
+
+impl<T> Validators<T> {
+    /// A package may have validators in any language. One that the user named must run.
+    fn add(
+        &mut self,
+        program: Result<T, ProgramError>,
+        name: Option<String>,
+        valid: ValidExit,
+    ) -> Result<(), ProgramError> {
+        match (program, name) {
+            (Err(ProgramError::NotInstalled { why, .. }), Some(name)) => {
+                self.unrun.push(Unrun { name, why });
+            }
+            (program, name) => self.runnable.push(Validator {
+                program: program?,
+                name,
+                valid,
+            }),
+        }
+        Ok(())
     }
 }
 
@@ -125,7 +184,7 @@ impl Tools<Entrant> {
     pub(super) fn panel(&self) -> Panel<'_> {
         Panel {
             reference: self.reference.as_ref().expect("the reference was needed"),
-            validator: self.validator.as_ref(),
+            validators: &self.validators,
         }
     }
 
@@ -140,6 +199,7 @@ impl Tools<Entrant> {
             .iter()
             .flat_map(|entrant| entrant.program.notices.clone());
         let mut notices: Vec<_> = notices
+            .chain(self.validators.notices())
             .chain(largest.and_then(|limits| limits.stack_notice()))
             .collect();
         notices.dedup();

@@ -86,6 +86,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     })?;
     let (tools, entrants) = prepared?;
     notices.extend(session.exposure(level));
+    notices.extend(tools.validators.notices());
     let destinations = reports.open()?;
     let judge = session.judge(level, tools.announce(entrants.iter().flatten()));
     screen.line(&format!(
@@ -104,7 +105,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let verification = verify::verify(
         &judge,
         tools.reference.as_ref(),
-        tools.validator.as_ref(),
+        &tools.validators,
         entries,
         &|progress| match progress {
             Progress::Stage(name) => screen.remark(format!("· {}", inert(name))),

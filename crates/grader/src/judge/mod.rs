@@ -11,6 +11,7 @@ mod schedule;
 mod seed;
 mod time;
 mod tools;
+mod validators;
 mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -29,7 +30,8 @@ pub(crate) use runner::{Fault, Feed, Runner};
 pub(crate) use schedule::{default_jobs, in_order, on_workers};
 pub(crate) use seed::Seed;
 pub(crate) use time::{show_limit, show_time};
-pub(crate) use tools::{Objection, Role};
+pub(crate) use tools::Role;
+pub(crate) use validators::{Objection, Unrun, Validation, Validator, Validators};
 pub(crate) use verdict::Verdict;
 
 use crate::problem::{Case, CaseFile, CaseFileError, Problem, SavedAs};

@@ -53,6 +53,11 @@ pub(crate) struct Program {
 }
 
 impl Program {
+    /// Whether it is a Checktestdata file, which takes no arguments.
+    pub(crate) fn is_grammar(&self) -> bool {
+        (self.language.as_ref()).is_some_and(|language| language.name == "checktestdata")
+    }
+
     pub(crate) fn policy(&self, level: Level) -> Policy {
         self.invocation.view.policy(level)
     }

@@ -125,13 +125,14 @@ impl Spec {
         problem: &Problem,
         languages: &Languages,
     ) -> Result<Self, ProgramError> {
-        let text = match &program.source {
-            Source::Written(text) => text.as_ref(),
-            Source::Packaged(packaged) => packaged.path.as_os_str(),
+        let spec = match &program.source {
+            Source::Written(text) => Self::parse(text.as_ref(), &problem.folder, None, languages),
+            Source::Packaged(packaged) => Self::packaged(packaged, problem, languages),
         };
-        let named = |error| ProgramError::Usage(format!("{}: {error}", program.origin));
-        let spec = Self::parse(text, &problem.folder, None, languages);
-        spec.map(Self::of_problem).map_err(named)
+        spec.map(Self::of_problem).map_err(|error| match error {
+            ProgramError::NotInstalled { .. } => error,
+            _ => ProgramError::Usage(format!("{}: {error}", program.origin)),
+        })
     }
 
     /// Marks it as the problem's own program, such as its reference.

@@ -94,7 +94,7 @@ impl<'a> Hunt<'a> {
         let manner = best.map(Finding::manner);
         // What can't be shrunk is only worth running if it is smaller already.
         let to_beat = best
-            .filter(|_| stress.panel.validator.is_none())
+            .filter(|_| !stress.panel.validators.can_run())
             .map(|best| &best.input);
         let seeds = (start..end)
             .take_while(|&run| !is_over(stress, deadline) && (run == 0 || !has_passed(last_start)))
@@ -149,7 +149,7 @@ impl<'a> Hunt<'a> {
         let (seed, original_size, manner) = (failure.seed, failure.original_size, failure.manner());
         let mut input = failure.input.clone();
         let mut is_smallest = self.offer(failure);
-        if self.stress.panel.validator.is_none() {
+        if !self.stress.panel.validators.can_run() {
             return is_smallest;
         }
         for finish in [Finish::Rough, Finish::Fine] {

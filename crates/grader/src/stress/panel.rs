@@ -1,19 +1,19 @@
 //! The programs that say whether an input is valid, and what its answer is.
 
 use super::finding::{Breakdown, Finding, Setback};
-use crate::judge::{Entrant, Feed, Judge, Runner, Seed, Verdict};
+use crate::judge::{Entrant, Feed, Judge, Runner, Seed, Validation, Validators, Verdict};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Panel<'a> {
     pub reference: &'a Entrant,
-    /// Without one, no input is trusted but the generator's, so nothing is shrunk.
-    pub validator: Option<&'a Entrant>,
+    /// With none that runs, no input is trusted but the generator's, so nothing is shrunk.
+    pub validators: &'a Validators,
 }
 
 /// One worker's sandboxes for a panel and a generator.
 pub(crate) struct Panelists<'a> {
     generator: Option<Runner<'a>>,
-    validator: Option<Runner<'a>>,
+    validation: Validation<'a>,
     reference: Runner<'a>,
 }
 
@@ -26,7 +26,7 @@ impl<'a> Panelists<'a> {
         let runner = |entrant| Runner::new(judge, entrant);
         Self {
             generator: generator.map(runner),
-            validator: panel.validator.map(runner),
+            validation: Validation::new(judge, panel.validators),
             reference: runner(panel.reference),
         }
     }
@@ -45,18 +45,15 @@ impl<'a> Panelists<'a> {
             .map_err(|fault| Setback::of(fault, None))
     }
 
-    /// The reference's output, once the validator has accepted the input.
+    /// The reference's output, once the validators have accepted the input.
     pub(crate) fn answer(
         &mut self,
         input: &[u8],
         cancelled: &dyn Fn() -> bool,
     ) -> Result<Vec<u8>, Setback> {
         let setback = |fault| Setback::of(fault, Some(input));
-        if let Some(validator) = &mut self.validator
-            && let Some(objection) = validator
-                .objection_to(Feed::Bytes(input), cancelled)
-                .map_err(setback)?
-        {
+        let objection = self.validation.objection_to(Feed::Bytes(input), cancelled);
+        if let Some(objection) = objection.map_err(setback)? {
             return Err(Setback::invalid(objection, input));
         }
         self.reference.answer_to(input, cancelled).map_err(setback)

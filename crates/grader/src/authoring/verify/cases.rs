@@ -8,7 +8,9 @@ use super::{Check, Remark, Standing, Topic};
 use crate::authoring::expect::difference;
 use crate::authoring::shelf::{digest, input_digest};
 use crate::compare::Mismatch;
-use crate::judge::{Entrant, Evidence, Fault, Feed, Judge, Runner, in_order};
+use crate::judge::{
+    Entrant, Evidence, Fault, Feed, Judge, Runner, Validation, Validators, in_order,
+};
 use crate::problem::Case;
 
 /// What the reference made of one case.
@@ -47,35 +49,10 @@ fn each_case<S, T: Send>(
 /// Whether the inputs are valid, and whether they are distinct.
 pub(super) fn inputs(
     judge: &Judge,
-    validator: Option<&Entrant>,
+    validators: &Validators,
     on_case: &(dyn Fn() + Sync),
 ) -> [Check; 2] {
     let cases = &judge.problem.cases;
-    let valid = validator.map(|validator| {
-        let runner = || Runner::new(judge, validator);
-        let objections = each_case(judge, on_case, runner, |runner, case, cancelled| {
-            runner.objection_to(Feed::Case(case), cancelled)
-        });
-        let remarks =
-            cases
-                .iter()
-                .zip(objections)
-                .filter_map(|(case, objection)| match objection {
-                    Ok(None) | Err(Fault::Cancelled) => None,
-                    Ok(Some(objection)) => Some(Remark::on(
-                        case.name(),
-                        Standing::Failed,
-                        objection.reason(),
-                    )),
-                    Err(fault) => Some(Remark::of_fault(judge, case, fault)),
-                });
-        Check::made(
-            Topic::InputsValid,
-            "the validator accepts every input",
-            remarks.collect(),
-        )
-    });
-
     let mut first_with = HashMap::new();
     let digests = each_case(
         judge,
@@ -95,15 +72,52 @@ pub(super) fn inputs(
             Err(Fault::Cancelled) => None,
             Err(fault) => Some(Remark::of_fault(judge, case, fault)),
         });
-    let unchecked = "no validator; pass --validator or set `validator` in problem.toml";
     [
-        valid.unwrap_or_else(|| Check::skipped(Topic::InputsValid, unchecked)),
+        validity(judge, validators, on_case),
         Check::made(
             Topic::InputsDistinct,
             "no input is repeated",
             repeats.collect(),
         ),
     ]
+}
+
+fn validity(judge: &Judge, validators: &Validators, on_case: &(dyn Fn() + Sync)) -> Check {
+    let mut remarks = Vec::new();
+    if validators.can_run() {
+        let validation = || Validation::new(judge, validators);
+        let objections = each_case(judge, on_case, validation, |validation, case, cancelled| {
+            validation.objection_to(Feed::Case(case), cancelled)
+        });
+        let outcomes = judge.problem.cases.iter().zip(objections);
+        remarks.extend(outcomes.filter_map(|(case, objection)| match objection {
+            Ok(None) | Err(Fault::Cancelled) => None,
+            Ok(Some(objection)) => Some(Remark::on(
+                case.name(),
+                Standing::Failed,
+                objection.reason(),
+            )),
+            Err(fault) => Some(Remark::of_fault(judge, case, fault)),
+        }));
+    }
+    remarks.extend(validators.unrun.iter().map(|unrun| {
+        Remark::on(
+            &unrun.name,
+            Standing::Skipped,
+            format!("not run: {}", unrun.why),
+        )
+    }));
+    let summary = match (validators.runnable.len(), validators.unrun.len()) {
+        (0, 0) => {
+            let why = "no validator; pass --validator or set `validator` in problem.toml";
+            return Check::skipped(Topic::InputsValid, why);
+        }
+        (0, _) => "no validator can be run here".into(),
+        (1, 0) => "the validator accepts every input".into(),
+        (all, 0) => format!("all {all} validators accept every input"),
+        (run, unrun) => format!("checked by {run} of {} validators", run + unrun),
+    };
+    Check::made(Topic::InputsValid, summary, remarks)
 }
 
 pub(super) fn run(

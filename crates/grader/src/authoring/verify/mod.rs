@@ -11,7 +11,7 @@ pub(crate) use known::{Claim, Known, known_solutions, submissions_folder};
 pub(crate) use solutions::Judged;
 pub(crate) use timing::Timing;
 
-use crate::judge::{Entrant, Event, Judge, Submission, Trial};
+use crate::judge::{Entrant, Event, Judge, Submission, Trial, Validators};
 
 pub(crate) struct Verification {
     pub checks: Vec<Check>,
@@ -32,7 +32,7 @@ pub(crate) enum Progress<'a> {
 pub(crate) fn verify(
     judge: &Judge,
     reference: Option<&Entrant>,
-    validator: Option<&Entrant>,
+    validators: &Validators,
     entries: Vec<Entry>,
     on_progress: &(dyn Fn(Progress) + Sync),
 ) -> Verification {
@@ -53,7 +53,7 @@ pub(crate) fn verify(
         })
     };
     on_progress(Progress::Stage("inputs"));
-    let [valid, distinct] = cases::inputs(judge, validator, on_case);
+    let [valid, distinct] = cases::inputs(judge, validators, on_case);
     on_progress(Progress::Stage("answers"));
     let first_run = reference.map(|reference| cases::run(judge, reference, on_case));
     let judged = |(known, entrant): Entry| Judged {

@@ -140,7 +140,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         args,
         problem,
         from: given.as_ref().map(|given| &*given.name),
-        has_validator: specs.validator.is_some(),
+        has_validator: matches!(&prepared, Ok((_, (tools, _))) if tools.validators.can_run()),
         outcome: &outcome,
         saved: saved.as_ref().and_then(|saved| saved.as_ref().ok()),
         screen: &screen,

@@ -1,0 +1,159 @@
+//! Runs a problem's input validators, all of which must accept.
+
+use std::io::Read;
+
+use oj_sandbox::{Bytes, Captured, Exit, Signal};
+
+use super::case::read_all;
+use super::runner::{Call, Job};
+use super::{Entrant, Fault, Feed, Judge, Role, Runner, Verdict};
+use crate::problem::ValidExit;
+
+/// How ICPC validators say that an input is valid.
+const ICPC_VALID: i32 = 42;
+/// A failed `assert`.
+const ABORT: Signal = Signal(rustix::process::Signal::ABORT.as_raw());
+/// How much of a validator's standard output is kept as its reason.
+const REASON_KEPT: u64 = 4096;
+
+/// `T` is a program at some stage between its name and its first run.
+pub(crate) struct Validators<T = Entrant> {
+    pub runnable: Vec<Validator<T>>,
+    /// These never count as having accepted.
+    pub unrun: Vec<Unrun>,
+}
+
+pub(crate) struct Validator<T> {
+    pub program: T,
+    /// Only a package's validators have names.
+    pub name: Option<String>,
+    pub valid: ValidExit,
+}
+
+/// A package's validator that can't be run here.
+#[derive(Clone)]
+pub(crate) struct Unrun {
+    pub name: String,
+    pub why: String,
+}
+
+/// A validator's refusal.
+pub(crate) struct Objection {
+    validator: Option<String>,
+    /// How the validator ended.
+    ending: String,
+    /// Its standard error, or else its standard output.
+    pub said: Captured,
+}
+
+/// One worker's sandboxes for the validators.
+pub(crate) struct Validation<'a>(Vec<(&'a Validator<Entrant>, Runner<'a>)>);
+
+impl<T> Default for Validators<T> {
+    fn default() -> Self {
+        Self {
+            runnable: Vec::new(),
+            unrun: Vec::new(),
+        }
+    }
+}
+
+impl<T> Validators<T> {
+    pub(crate) fn can_run(&self) -> bool {
+        !self.runnable.is_empty()
+    }
+
+    pub(crate) fn programs(&self) -> impl Iterator<Item = &T> {
+        self.runnable.iter().map(|validator| &validator.program)
+    }
+
+    pub(crate) fn notices(&self) -> impl Iterator<Item = String> {
+        let notice = |Unrun { name, why }: &_| format!("the validator {name} is not run: {why}");
+        self.unrun.iter().map(notice)
+    }
+}
+
+impl<'a> Validation<'a> {
+    pub(crate) fn new(judge: &'a Judge<'a>, validators: &'a Validators) -> Self {
+        let start = |each: &'a Validator<Entrant>| (each, Runner::new(judge, &each.program));
+        Self(validators.runnable.iter().map(start).collect())
+    }
+
+    /// What the first validator to refuse an input has against it.
+    pub(crate) fn objection_to(
+        &mut self,
+        feed: Feed,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<Option<Objection>, Fault> {
+        self.0
+            .iter_mut()
+            .find_map(|(validator, runner)| validator.ask(runner, feed, cancelled).transpose())
+            .transpose()
+    }
+}
+
+impl Validator<Entrant> {
+    fn ask(
+        &self,
+        runner: &mut Runner,
+        feed: Feed,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<Option<Objection>, Fault> {
+        // A Checktestdata file is read by a tool with conventions of its own.
+        let is_grammar = self.program.program.is_grammar();
+        let attempt = runner.run(Job {
+            feed,
+            call: Call::Validator,
+            answer_size: Bytes(0),
+            cancelled,
+            read: &mut |output| read_all(&mut output.take(REASON_KEPT)),
+        })?;
+        let (outcome, output) = (attempt.outcome, attempt.output.unwrap_or_default());
+        let ending = match attempt.failure {
+            None => format!("exit code 0, but only {ICPC_VALID} means valid in this package"),
+            Some(failure)
+                if failure.verdict == Verdict::RuntimeError
+                    && outcome.stop.is_none()
+                    && matches!(outcome.exit, Exit::Code(_) | Exit::Signal(ABORT)) =>
+            {
+                failure.message
+            }
+            Some(mut failure) => {
+                if let Some(name) = &self.name {
+                    failure.message += &format!(" ({name})");
+                }
+                return Err(Role::Validator.failed(failure, outcome.stderr));
+            }
+        };
+        let accepts = match outcome.exit {
+            Exit::Code(0) => is_grammar || self.valid != ValidExit::FortyTwo,
+            Exit::Code(ICPC_VALID) => is_grammar || self.valid != ValidExit::Zero,
+            _ => false,
+        };
+        if accepts {
+            return Ok(None);
+        }
+        let mut said = outcome.stderr;
+        if said.total() == 0 {
+            said.push(&output);
+        }
+        Ok(Some(Objection {
+            validator: self.name.clone(),
+            ending,
+            said,
+        }))
+    }
+}
+
+impl Objection {
+    /// The validator's name, and its last line, which is where a traceback has its point.
+    pub(crate) fn reason(&self) -> String {
+        let said = String::from_utf8_lossy(self.said.tail());
+        let last = said.lines().map(str::trim).rfind(|line| !line.is_empty());
+        let reason = last.unwrap_or(&self.ending);
+        match &self.validator {
+            Some(name) => format!("{name}: {reason}"),
+            None => reason.into(),
+        }
+    }
+}
