@@ -7,6 +7,8 @@ mod decimal;
 mod excerpt;
 pub(crate) mod glyph;
 mod hint;
+#[cfg(test)]
+mod icpc_tests;
 mod letter;
 mod loosen;
 mod matcher;

@@ -6,17 +6,18 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
+use super::icpc_tests::icpc;
 use super::letter::fold;
 use super::tests::rules;
 use super::window::Sizes;
 use super::{Hint, Outcome, compare, compare_within};
-use crate::problem::{Comparison, Mode};
+use crate::problem::{Comparison, Dialect, Mode};
 
 const SPACES: [char; 6] = [' ', '\t', '\r', '\n', '\x0b', '\x0c'];
 const BLANKS: [char; 3] = [' ', '\t', '\r'];
 
 /// Pieces of text, in families whose members some rule confuses.
-const FAMILIES: [&[&str]; 9] = [
+const FAMILIES: [&[&str]; 10] = [
     &[
         "\n",
         "\r\n",
@@ -41,6 +42,7 @@ const FAMILIES: [&[&str]; 9] = [
     &["1.5", "1.50", "1.5001", "1.501", "1.6", "+1.5"],
     &["0", "-0", "0.0", ".001", "00", "0."],
     &["7", "7.0", "7.007", "7.008", "8", "07"],
+    &["2000", "2001", "2002", "2003", "2000.001", "+2000"],
 ];
 
 struct Model {
@@ -58,18 +60,27 @@ impl Model {
     }
 
     fn close(&self, a: &str, b: &str) -> bool {
-        let (Some(tolerance), Some((x, x_integer)), Some((y, y_integer))) =
-            (self.rules.float_tolerance, self.number(a), self.number(b))
-        else {
+        let (Some((x, x_integer)), Some((y, y_integer))) = (self.number(a), self.number(b)) else {
             return false;
         };
-        if x_integer && y_integer {
-            return [a, b]
-                .iter()
-                .all(|t| t.trim_start_matches(['+', '-']) == "0");
+        let rules = self.rules;
+        let icpc = rules.dialect == Dialect::Icpc;
+        if x_integer && y_integer && !icpc {
+            let is_zero = |token: &str| token.trim_start_matches(['+', '-']) == "0";
+            return rules.float_tolerance.is_some() && is_zero(a) && is_zero(b);
         }
-        let inverse = (1.0 / tolerance.get()).round() as i128;
-        (x - y).abs().saturating_mul(inverse) <= x.abs().max(10i128.pow(16))
+        let [p, q] = [a, b].map(|token| token.parse::<f64>().unwrap());
+        let bounds = [
+            (rules.absolute_tolerance, 10i128.pow(16), 1.0),
+            (rules.relative_tolerance, x.abs(), p.abs()),
+        ];
+        bounds.into_iter().any(|(own, exact_scale, scale)| {
+            own.or(rules.float_tolerance).is_some_and(|tolerance| {
+                let inverse = (1.0 / tolerance.get()).round() as i128;
+                (x - y).abs().saturating_mul(inverse) <= exact_scale
+                    || icpc && (p - q).abs() <= tolerance.get() * scale
+            })
+        })
     }
 
     /// Compares token by token and space by space. The error is the characters of `b` passed.
@@ -81,7 +92,11 @@ impl Model {
                 .max(1)
                 .min(text.len())]
         }
-        let key = |c| if self.rules.ignore_case { fold(c) } else { c };
+        let key = |c: char| match (self.rules.ignore_case, self.rules.dialect) {
+            (false, _) => c,
+            (true, Dialect::Native) => fold(c),
+            (true, Dialect::Icpc) => c.to_ascii_lowercase(),
+        };
         let mut passed = 0;
         while !(a.is_empty() && b.is_empty()) {
             let (x, y) = (piece(a), piece(b));
@@ -173,8 +188,26 @@ fn similar_texts() -> impl Strategy<Value = (String, String)> {
 
 fn any_rules() -> impl Strategy<Value = Comparison> {
     let tolerance = select(&[None, Some(1e-3), Some(1e-4)][..]);
-    (select(&Mode::ALL[..]), tolerance, any::<bool>())
-        .prop_map(|(mode, tolerance, ignore_case)| rules(mode, tolerance, ignore_case))
+    let package = prop::option::of(select(
+        &[
+            "",
+            "float_tolerance 1e-4",
+            "float_absolute_tolerance 1e-3",
+            "float_relative_tolerance 1e-3",
+            "float_absolute_tolerance 1e-3 float_relative_tolerance 1e-4",
+            "float_absolute_tolerance 1e-4 float_relative_tolerance 1e-3",
+        ][..],
+    ));
+    (select(&Mode::ALL[..]), tolerance, any::<bool>(), package).prop_map(
+        |(mode, tolerance, ignore_case, package)| match package {
+            None => rules(mode, tolerance, ignore_case),
+            Some(flags) => Comparison {
+                mode,
+                ignore_case,
+                ..icpc(flags)
+            },
+        },
+    )
 }
 
 fn chunk_sizes() -> impl Strategy<Value = Vec<usize>> {
@@ -233,6 +266,7 @@ proptest! {
             }
         }
         let loosest = super::tests::rules(Mode::Tokens, Some(1e-3), true);
+        let loosest = Comparison { dialect: rules.dialect, ..loosest };
         prop_assert_eq!(loosened, accepts(loosest, &output));
     }
 
@@ -272,5 +306,32 @@ proptest! {
         let rules = rules(Mode::Lines, tolerance, false);
         let outcome = compare(rules, answer.as_bytes(), output.as_bytes()).unwrap();
         prop_assert_eq!(matches!(outcome, Outcome::Match { .. }), beyond <= 0);
+    }
+
+    #[test]
+    fn icpc_numbers_pass_if_exact_arithmetic_or_doubles_say_so(
+        units in -10i128.pow(12)..10i128.pow(12),
+        (shift, exponent) in (0..12u32, select(&[-345, -40, -28, -10, 270][..])),
+        (digit, places) in (1..10i128, 1..16u32),
+        relative in any::<bool>(),
+        sign in select(&[-1, 1][..]),
+        (beyond, step) in (-1..=1i128, 0..22u32),
+    ) {
+        // A tolerance is itself a double, so it can't be as small as the smallest numbers.
+        let relative = relative || exponent < -300;
+        let answer = units / 10i128.pow(shift) * 10i128.pow(22);
+        let (name, scale, power) = match relative {
+            true => ("relative", answer.abs(), 0),
+            false => ("absolute", 10i128.pow(28), exponent + 28),
+        };
+        let allowed = scale / 10i128.pow(places) * digit;
+        let distance = allowed + beyond * 10i128.pow(step);
+        let texts = [answer, answer + sign * distance].map(|units| format!("{units}e{exponent}"));
+        let tolerance = format!("{digit}e{}", power - places as i32);
+        let [a, b, e] = [&texts[0], &texts[1], &tolerance].map(|t| t.parse::<f64>().unwrap());
+        let doubles = (a - b).abs() <= if relative { e * a.abs() } else { e };
+        let rules = icpc(&format!("float_{name}_tolerance {tolerance}"));
+        let accepted = super::matches(rules, texts[0].as_bytes(), texts[1].as_bytes());
+        prop_assert_eq!(accepted, distance.abs() <= allowed || doubles);
     }
 }

@@ -104,7 +104,7 @@ impl<'a> Number<'a> {
         let icpc = dialect == Dialect::Icpc;
         let alike = match (self, output) {
             (Self::Finite(a), Self::Finite(b)) if icpc || !(a.integer && b.integer) => {
-                return a.error_within(b, margin);
+                return a.error_within(b, margin, dialect);
             }
             _ if icpc => false,
             // Leading zeros may be the point, as in a bit string; "-0" is how C++ prints -0.0.
@@ -125,9 +125,14 @@ fn parse_exponent(text: &[u8], start: usize) -> Option<(i32, usize)> {
 }
 
 impl Finite<'_> {
-    /// |output - self| / max(1, |self|), if `output` is within `margin` in exact arithmetic.
+    /// |output - self| / max(1, |self|), if `output` is within `margin`.
     #[inline(always)]
-    pub(super) fn error_within(self, output: Self, margin: Margin) -> Option<f64> {
+    pub(super) fn error_within(
+        self,
+        output: Self,
+        margin: Margin,
+        dialect: Dialect,
+    ) -> Option<f64> {
         let size = self.approximation.abs();
         let distance = (output.approximation - self.approximation).abs();
         let allowed = margin.absolute.max(margin.relative * size);
@@ -139,8 +144,27 @@ impl Finite<'_> {
         } else if distance - doubt > allowed {
             None
         } else {
-            self.exact_error_within(output, margin)
+            (dialect == Dialect::Icpc)
+                .then(|| self.rounded_error_within(output, margin))
+                .flatten()
+                .or_else(|| self.exact_error_within(output, margin))
         }
+    }
+
+    /// The ICPC format lets a validator round both numbers to doubles, and packages are prepared
+    /// with one that does. What it accepts must pass here too.
+    #[cold]
+    fn rounded_error_within(self, output: Self, margin: Margin) -> Option<f64> {
+        let (expected, got) = (self.nearest_double()?, output.nearest_double()?);
+        let distance = (got - expected).abs();
+        let allowed = margin.absolute.max(margin.relative * expected.abs());
+        (distance.is_finite() && distance <= allowed).then(|| distance / expected.abs().max(1.0))
+    }
+
+    fn nearest_double(self) -> Option<f64> {
+        let digits = str::from_utf8(self.mantissa).ok()?.replace('.', "");
+        let size: f64 = format!("{digits}e{}", self.last_place).parse().ok()?;
+        Some(if self.negative { -size } else { size })
     }
 
     #[cold]

@@ -20,7 +20,7 @@ pub(super) fn float_miss(matcher: &Matcher) -> Vec<Hint> {
         return Vec::new();
     };
     if expected.integer && got.integer && matcher.rules.dialect == Dialect::Native {
-        let within = expected.error_within(got, margin);
+        let within = expected.error_within(got, margin, Dialect::Native);
         return Vec::from_iter(within.map(|_| Hint::UnequalIntegers));
     }
     let distance = expected.distance(got);

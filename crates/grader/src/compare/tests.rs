@@ -34,7 +34,7 @@ fn within(tolerance: f64) -> Comparison {
 }
 
 #[track_caller]
-fn check(rules: Comparison, answer: &str, right: &[&str], wrong: &[&str]) {
+pub(super) fn check(rules: Comparison, answer: &str, right: &[&str], wrong: &[&str]) {
     for (outputs, verdict) in [(right, true), (wrong, false)] {
         for output in outputs {
             let accepted = matches(rules, answer.as_bytes(), output.as_bytes());
@@ -52,7 +52,7 @@ fn mismatch(rules: Comparison, answer: &str, output: impl AsRef<[u8]>) -> Mismat
 }
 
 #[track_caller]
-fn hints(rules: Comparison, answer: &str, output: impl AsRef<[u8]>) -> String {
+pub(super) fn hints(rules: Comparison, answer: &str, output: impl AsRef<[u8]>) -> String {
     let hints = mismatch(rules, answer, output).hints;
     Vec::from_iter(hints.iter().map(ToString::to_string)).join(" | ")
 }
