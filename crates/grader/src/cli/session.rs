@@ -286,7 +286,7 @@ impl<'a> Session<'a> {
             languages: &self.languages,
             level,
             jobs: self.run.jobs.unwrap_or_else(default).min(cases),
-            raw: self.options.raw,
+            raw: self.options.raw || self.problem.package.is_some(),
             interrupted: interrupt::requested,
             shared: Default::default(),
         }

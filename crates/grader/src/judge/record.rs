@@ -176,12 +176,14 @@ impl Submission {
         problem: &Problem,
         cases: Vec<CaseResult>,
     ) -> Self {
+        let score = problem.score(|index| Some(cases[index].credit));
+        let fault = score.fault.as_ref().map(|_| Verdict::JudgeError);
         Self {
             id: id.into(),
             language,
-            verdict: Verdict::overall(cases.iter().map(|case| case.verdict)),
-            score: problem.score(|index| Some(cases[index].credit)),
-            reason: None,
+            verdict: Verdict::overall(cases.iter().map(|case| case.verdict).chain(fault)),
+            reason: score.fault.clone(),
+            score,
             compile_error: None,
             limits: Some(limits),
             cases,
@@ -194,7 +196,7 @@ impl Submission {
             id: id.into(),
             language: None,
             verdict,
-            score: problem.score(|_| Some(Credit::Nothing)),
+            score: problem.no_score(),
             reason: Some(reason),
             compile_error: None,
             limits: None,

@@ -2,10 +2,11 @@
 
 pub(crate) mod names;
 
+use std::ffi::OsString;
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, BufReader, Read};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use oj_sandbox::Bytes;
@@ -13,8 +14,10 @@ use tempfile::TempDir;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
+use super::file_kinds::is_problem_file;
 use super::groups::is_secret;
 use super::naming::{FileName, Role, folder_role};
+use super::settings;
 
 #[derive(Clone, Copy)]
 pub(super) struct Caps {
@@ -41,6 +44,8 @@ pub(crate) enum ZipFault {
     Escapes(String),
     #[error("{0:?} is a link; pack the file itself")]
     Link(String),
+    #[error("{0:?} is a link to something that is not in the archive; pack the file itself")]
+    LinkOut(String),
     #[error("two of its entries have the same name; pack it again")]
     Duplicate,
     #[error("it has over {0} entries; if you trust it, unpack it yourself and name the folder")]
@@ -60,6 +65,7 @@ pub(super) struct Unpacked {
 }
 
 const PREFIX: &str = "grader-unpacked-";
+const LONGEST_LINK: u64 = 4096;
 const RANDOM_LETTERS: usize = 12;
 
 /// Removes the folders of graders that were killed outright.
@@ -158,17 +164,27 @@ fn extract(archive: &mut Archive, folder: &Path, caps: Caps) -> Result<(), ZipFa
     let decoder = names::Decoder::for_all(archive.file_names_raw());
     let mut room = caps.inflated.0;
     let mut last_parent = PathBuf::new();
+    let allows_links = archive.file_names_raw().any(marks_package);
+    let mut links = Vec::new();
     for index in 0..archive.len() {
         let entry = archive.by_index_data(index)?;
         let name = decoder.path(entry.name_raw());
         let Some(relative) = file_path(&name)? else {
             continue;
         };
-        if entry.is_symlink() {
+        if entry.is_symlink() && !allows_links {
             return Err(ZipFault::Link(name));
         }
         if entry.encrypted() {
             return Err(ZipFault::Encrypted);
+        }
+        if entry.is_symlink() {
+            let mut target = Vec::new();
+            let mut content = archive.by_index(index)?.take(LONGEST_LINK);
+            room = (room.checked_sub(content.read_to_end(&mut target)? as u64))
+                .ok_or(ZipFault::TooLarge(caps.inflated))?;
+            links.push((name, folder.join(relative), OsString::from_vec(target)));
+            continue;
         }
         let mode = 0o644 | entry.unix_mode().map_or(0, |mode| mode & 0o111);
         let mut content = archive.by_index(index)?.take(room + 1);
@@ -191,7 +207,35 @@ fn extract(archive: &mut Archive, folder: &Path, caps: Caps) -> Result<(), ZipFa
             .checked_sub(written)
             .ok_or(ZipFault::TooLarge(caps.inflated))?;
     }
-    Ok(())
+    add_links(&links, folder)
+}
+
+/// Whether an entry is the settings file of a foreign package, whose format allows links.
+fn marks_package(entry: &[u8]) -> bool {
+    let name = entry.rsplit(|byte| b"/\\".contains(byte)).next();
+    name.is_some_and(|name| is_problem_file(name) && name != settings::FILE_NAME.as_bytes())
+}
+
+/// Takes each entry's name, path and target. Links come last, so that nothing is made through one.
+fn add_links(links: &[(String, PathBuf, OsString)], folder: &Path) -> Result<(), ZipFault> {
+    let failed = |name: &String| {
+        let name = name.clone();
+        |cause| ZipFault::Entry { name, cause }
+    };
+    for (name, path, _) in links {
+        fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(failed(name))?;
+    }
+    for (name, path, target) in links {
+        symlink(target, path).map_err(failed(name))?;
+    }
+    let is_inside = |path: &Path| {
+        path.canonicalize()
+            .is_ok_and(|real| real.starts_with(folder))
+    };
+    match links.iter().find(|(_, path, _)| !is_inside(path)) {
+        Some((name, ..)) => Err(ZipFault::LinkOut(name.clone())),
+        None => Ok(()),
+    }
 }
 
 /// Where an entry goes, or `None` for a folder or for macOS metadata.

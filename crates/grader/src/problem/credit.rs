@@ -24,6 +24,9 @@ impl Problem {
     /// The fraction of its worth that a case earns: below 1, a pass is PA. `None` stands for an
     /// input that is no case. An error, which is JE, completes "the checker ...".
     pub(crate) fn share(&self, case: Option<&Case>, credit: Credit) -> Result<f64, String> {
+        if let Some(price) = case.and_then(|case| self.weights.prices.get(case.place)) {
+            return price.share(credit);
+        }
         let points = match credit {
             Credit::Nothing => return Ok(0.0),
             Credit::Full => return Ok(1.0),
@@ -37,13 +40,7 @@ impl Problem {
         else {
             return Ok(1.0);
         };
-        match points / worth {
-            share if (share - 1.0).abs() <= ROUNDING => Ok(1.0),
-            share if (0.0..1.0).contains(&share) => Ok(share),
-            _ => Err(format!(
-                "gave {points} points to a case that is worth {worth}"
-            )),
-        }
+        share_of(points, worth)
     }
 
     fn worth(&self, case: &Case) -> f64 {
@@ -55,5 +52,15 @@ impl Problem {
             Scoring::Each => group.points / self.weights.sizes[index] as f64,
             Scoring::All => group.points,
         }
+    }
+}
+
+pub(super) fn share_of(points: f64, worth: f64) -> Result<f64, String> {
+    match points / worth {
+        share if points == worth || (share - 1.0).abs() <= ROUNDING => Ok(1.0),
+        share if (0.0..1.0).contains(&share) => Ok(share),
+        _ => Err(format!(
+            "gave {points} points to a case that is worth {worth}"
+        )),
     }
 }

@@ -16,6 +16,7 @@ use super::settings::NamedFiles;
 use super::sides;
 
 /// Everything under a site's root, whatever its scope. Only errors and notices keep to that.
+#[derive(Default)]
 pub(super) struct Discovery {
     /// In natural order. Until groups are assigned, a case's `group` is an index into `folders`.
     pub cases: Vec<Case>,
@@ -196,6 +197,7 @@ fn build_cases(
             answer_is_stored: answer.is_some(),
             group: Some(*index),
             rules: 0,
+            place: 0,
         });
     }
     cases.sort_by_cached_key(|case| natural_key(&case.name));

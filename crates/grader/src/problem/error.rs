@@ -87,6 +87,13 @@ pub(crate) enum ProblemError {
     #[error("{} is a link that leads to no file; mend or remove it", path.display())]
     BrokenLink { path: PathBuf },
 
+    /// Something that a foreign package's format doesn't allow.
+    #[error("{} {cause}", path.display())]
+    Layout { path: PathBuf, cause: String },
+
+    #[error("no cases in {}, which belongs to a package: {layout}", path.display())]
+    EmptyPackage { path: PathBuf, layout: &'static str },
+
     #[error("{} holds over {limit} files; name the folder of cases with -p", path.display())]
     TooManyFiles { path: PathBuf, limit: usize },
 

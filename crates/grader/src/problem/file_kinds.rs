@@ -5,12 +5,17 @@ use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use super::settings;
+use super::{icpc, settings};
 
 /// Where cases are looked for by default, in this order.
 pub(super) const CASE_FOLDERS: [&str; 4] = ["cases", "tests", "test", "data"];
 /// Any of these makes its folder a problem.
-pub(super) const PROBLEM_FILES: [&str; 3] = [settings::FILE_NAME, "problem.yaml", "problem.xml"];
+pub(super) const PROBLEM_FILES: [&str; 4] = [
+    settings::FILE_NAME,
+    "problem.yaml",
+    icpc::INI_FILE,
+    "problem.xml",
+];
 pub(super) const SUBMISSIONS: &str = "submissions";
 
 const SKIPPED_FOLDERS: &str =
@@ -55,7 +60,7 @@ pub(super) fn is_skipped_folder(name: &[u8]) -> bool {
 }
 
 pub(super) fn is_zip(name: &[u8]) -> bool {
-    listed(split_extension(name).1, "zip") && !is_litter(name)
+    listed(split_extension(name).1, "zip kpp") && !is_litter(name)
 }
 
 /// Dot-files, and what file managers leave behind.

@@ -29,6 +29,19 @@ pub(crate) struct Group {
     pub hidden: bool,
 }
 
+impl Group {
+    /// Open, and worth nothing.
+    pub(super) fn named(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            points: 0.0,
+            scoring: Scoring::Each,
+            requires: Vec::new(),
+            hidden: false,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Scoring {
@@ -133,8 +146,7 @@ pub(super) fn assign(
     let mut weights = Weights {
         order: requirement_order(&groups)?,
         sizes: vec![0; groups.len()],
-        ungrouped_case: 0.0,
-        unpriced: None,
+        ..Weights::default()
     };
     let mut ungrouped = 0;
     for (folder, group) in folders.iter().zip(&of_folder) {
@@ -165,7 +177,7 @@ fn declarations(settings: &BTreeMap<String, GroupSettings>) -> Result<Declared<'
     Ok(declared)
 }
 
-fn tidy(name: &str) -> &str {
+pub(super) fn tidy(name: &str) -> &str {
     name.trim_start_matches("./").trim_end_matches('/')
 }
 

@@ -1,7 +1,6 @@
 //! Puts a `Problem` together from a folder or a zip.
 
 use std::collections::BTreeSet;
-use std::num::NonZeroU32;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -12,13 +11,12 @@ use super::error::{ProblemError, some_of};
 use super::file_kinds::{
     SUBMISSIONS, is_case_folder, is_litter, is_problem_file, is_zip, listed, split_extension,
 };
-use super::groups;
 use super::listing::{Listing, Site, sorted_names};
 use super::locate::{default_folders, holds_problem_file, locate, name_of};
 use super::naming::readable;
 use super::private::outermost;
 use super::settings::{self, Mistake, Settings};
-use super::{OwnProgram, Problem, Rules, Source, ValidExit, Validator};
+use super::{Problem, foreign, groups};
 
 impl Problem {
     /// Loads a problem's folder, a folder or input inside it, a problem.toml or a zip. With no
@@ -50,15 +48,26 @@ impl Problem {
         match Self::load(path) {
             Err(
                 ProblemError::NoCases { path: found, .. }
+                | ProblemError::EmptyPackage { path: found, .. }
                 | ProblemError::NoDefault { path: found }
                 | ProblemError::Settings { path: found, .. },
-            ) if found.exists() => load_as_it_is(&locate(path.unwrap_or(&found))?),
+            ) if found.exists() => {
+                // A package's error may name any of its files.
+                let site = locate(path.unwrap_or(&found))?;
+                match path.is_none() && foreign::is_package(&site.root) {
+                    true => load_as_it_is(&Site::whole(site.root)),
+                    false => load_as_it_is(&site),
+                }
+            }
             result => result,
         }
     }
 }
 
 fn load_as_it_is(site: &Site) -> Result<Problem, ProblemError> {
+    if let Some(package) = foreign::load(site, &folder_title(&site.root), true)? {
+        return Ok(package);
+    }
     let home = Home {
         folder: site.root.clone(),
         is_problem: !site.shallow && holds_problem_file(&site.root),
@@ -113,6 +122,12 @@ fn load_site(site: &Site, outside: Option<Home>) -> Result<Problem, ProblemError
             partial: !site.scope.as_os_str().is_empty(),
         },
     };
+    if !in_zip && is_zip(name_of(&site.scope)) && foreign::is_package(&site.root) {
+        return load_zip(&site.target(), home, Discovery::default());
+    }
+    if let Some(package) = foreign::load(site, &home.name, false)? {
+        return Ok(package);
+    }
     let listing = Listing::read(site)?;
     let others = Vec::from_iter(listing.other_problems().filter(|f| site.covers(&f.path)));
     let mut found = discover(&listing, site, &home.settings.files, home.is_problem)?;
@@ -186,6 +201,7 @@ fn load_zip(zip: &Path, mut home: Home, beside: Discovery) -> Result<Problem, Pr
     if !home.is_problem && !is_case_folder(stem) {
         home.name = readable(stem);
     }
+    let has_settings = home.folder.join(settings::FILE_NAME).exists();
     let mut problem =
         load_site(&Site::whole(top), Some(home)).map_err(|error| ProblemError::InsideZip {
             zip: zip.to_owned(),
@@ -195,6 +211,14 @@ fn load_zip(zip: &Path, mut home: Home, beside: Discovery) -> Result<Problem, Pr
     let copies = [real.clone(), unpacked.folder.clone()];
     problem.private = outermost(beside.private.into_iter().chain(copies).collect());
     problem.notices.extend(beside.notices);
+    if has_settings && problem.package.is_some() {
+        let why = "for a package, it must lie beside the package's own files";
+        let notice = format!(
+            "ignored the problem.toml outside {}: {why}",
+            readable(name_of(zip))
+        );
+        problem.notices.push(notice);
+    }
     problem.zipped = Some(real);
     problem.unpacked = Some(unpacked);
     Ok(problem)
@@ -230,45 +254,18 @@ fn assemble(home: Home, found: Discovery, site: &Site) -> Result<Problem, Proble
     let left_out = cases
         .extract_if(.., |case| !site.covers(&case.input))
         .collect();
-    let stated = |key: &str, text: String| OwnProgram {
-        source: Source::Written(text),
-        origin: format!(
-            "`{key}` in {}",
-            home.folder.join(settings::FILE_NAME).display()
-        ),
-    };
-    let validator = |text| Validator {
-        program: stated("validator", text),
-        name: String::new(),
-        valid: ValidExit::ZeroOr42,
-    };
-    Ok(Problem {
-        name: settings.name.unwrap_or(home.name),
+    let mut problem = Problem {
         cases,
         left_out,
         groups: grouping.groups,
-        limits: settings.limits,
-        reference: settings.reference.map(|text| stated("reference", text)),
-        generator: settings.generator.map(|text| stated("generator", text)),
-        validators: settings.validator.map(validator).into_iter().collect(),
-        checkers: Vec::new(),
-        interactor: None,
-        passes: NonZeroU32::MIN,
-        package: None,
-        folder: home.folder,
-        rules: vec![Rules {
-            comparison: settings.compare,
-            ..Rules::default()
-        }],
-        files: settings.files,
-        languages: settings.languages,
         notices,
-        zipped: None,
         root: site.root.clone(),
         weights: grouping.weights,
         private,
-        unpacked: None,
-    })
+        ..Problem::blank(home.name, home.folder)
+    };
+    problem.adopt(settings)?;
+    Ok(problem)
 }
 
 /// `tests` says less about a problem than the folder above it does.
@@ -321,6 +318,9 @@ fn unread_settings(listing: &Listing) -> Vec<String> {
     let notice = |name: &[u8]| {
         let why = if listed(name, "problem.toml problem.toml.txt") {
             "rename it to problem.toml"
+        } else if listed(name, "problem.yaml domjudge-problem.ini") {
+            "with no data/secret or data/sample this is no ICPC package, so set limits, \
+             comparison and points in problem.toml"
         } else if is_problem_file(name) {
             "this version doesn't read that format, so set limits, comparison and points in \
              problem.toml, and expect wrong verdicts if the problem needs a checker"

@@ -2,7 +2,9 @@
 //!
 //! `load` drives the steps: `locate` the problem around a path, read its `settings`, make a
 //! `listing` of its files, pair them in `discovery`, and sort the cases into `groups`.
+//! A `foreign` package has a reader of its own in place of the last three.
 
+mod adopt;
 mod archive;
 mod case_file;
 mod comparison;
@@ -11,7 +13,9 @@ mod credit;
 mod discovery;
 mod error;
 mod file_kinds;
+mod foreign;
 mod groups;
+mod icpc;
 mod listing;
 mod load;
 mod locate;
@@ -30,6 +34,7 @@ mod sides;
 mod tests;
 mod text_format;
 mod toml_advice;
+mod tree;
 mod units;
 
 use std::collections::BTreeMap;
@@ -42,7 +47,7 @@ pub(crate) use comparison::{Comparison, Dialect, Margin, Mode, Tolerance};
 pub(crate) use credit::Credit;
 pub(crate) use groups::{Group, Scoring};
 pub(crate) use new_cases::{CasePaths, NewCases};
-pub(crate) use package::{Format, Package, TimeMargins};
+pub(crate) use package::{Admission, Format, Package, TimeMargins};
 pub(crate) use programs::{
     OwnProgram, Packaged, Protocol, Referee, Scale, Source, ValidExit, Validator,
 };
@@ -61,7 +66,7 @@ pub(crate) struct Problem {
     pub name: String,
     /// Canonical. Relative paths in problem.toml start here.
     pub folder: PathBuf,
-    /// In natural order. Empty only if `retain_cases` kept none.
+    /// In natural order, or in a package's own. Empty only if `retain_cases` kept none.
     pub cases: Vec<Case>,
     /// The rest of the problem's cases, if only a part of it was asked for.
     pub left_out: Vec<Case>,
@@ -79,12 +84,15 @@ pub(crate) struct Problem {
     /// How many times a referee of the kattis protocol may have the program run on one case.
     pub passes: NonZeroU32,
     pub package: Option<Package>,
+    pub admission: Admission,
     pub files: NamedFiles,
     pub languages: BTreeMap<String, LanguageSettings>,
     /// What the user should know, though it stops nothing.
     pub notices: Vec<String>,
     /// The archive that the cases came from. Files written beside them are lost on drop.
     pub zipped: Option<PathBuf>,
+    /// Those of a foreign package, some of which may not exist.
+    pub settings_files: Vec<PathBuf>,
     /// Where the cases' paths start.
     root: PathBuf,
     /// The common ones come first.
@@ -105,6 +113,8 @@ pub(crate) struct Case {
     group: Option<usize>,
     /// An index into the problem's rules.
     rules: usize,
+    /// Its index among all the cases of a foreign package, by which that scores it.
+    place: usize,
 }
 
 impl Case {
@@ -124,6 +134,36 @@ impl Case {
 }
 
 impl Problem {
+    /// With no cases and no settings. `folder` is canonical.
+    fn blank(name: String, folder: PathBuf) -> Self {
+        Self {
+            name,
+            root: folder.clone(),
+            folder,
+            cases: Vec::new(),
+            left_out: Vec::new(),
+            groups: Vec::new(),
+            limits: Limits::default(),
+            reference: None,
+            generator: None,
+            validators: Vec::new(),
+            checkers: Vec::new(),
+            interactor: None,
+            passes: NonZeroU32::MIN,
+            package: None,
+            admission: Admission::default(),
+            files: NamedFiles::default(),
+            languages: BTreeMap::new(),
+            notices: Vec::new(),
+            zipped: None,
+            settings_files: Vec::new(),
+            rules: vec![Rules::default()],
+            weights: score::Weights::default(),
+            private: Vec::new(),
+            unpacked: None,
+        }
+    }
+
     pub(crate) fn input_path(&self, case: &Case) -> PathBuf {
         self.root.join(&case.input)
     }
@@ -169,5 +209,26 @@ impl Problem {
     /// They cover the whole problem, and none lies within another.
     pub(crate) fn private_paths(&self) -> &[PathBuf] {
         &self.private
+    }
+
+    /// Whether one of those paths holds programs, each of which must still see its own files.
+    pub(crate) fn keeps_programs_in(&self, private: &Path) -> bool {
+        if self.zipped.is_some() && self.folder.starts_with(private) {
+            return true;
+        }
+        if self.package.is_none() {
+            return file_kinds::listed(locate::name_of(private), file_kinds::SUBMISSIONS);
+        }
+        let is_program = |program: &OwnProgram| match &program.source {
+            Source::Packaged(packaged) => packaged
+                .path
+                .canonicalize()
+                .is_ok_and(|real| real == private),
+            Source::Written(_) => false,
+        };
+        match private.is_dir() {
+            true => !private.starts_with(self.folder.join("data")),
+            false => self.own_programs().any(is_program),
+        }
     }
 }

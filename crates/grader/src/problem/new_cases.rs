@@ -10,7 +10,7 @@ use super::file_kinds::{CASE_FOLDERS, is_case_folder, is_skipped_folder, listed}
 use super::groups::is_secret;
 use super::locate::{holds_problem_file, name_of};
 use super::naming::{FileName, Layout, Role, fold, folder_role};
-use super::{Case, Problem};
+use super::{Case, Format, Problem, icpc};
 
 pub(crate) struct CasePaths {
     pub input: PathBuf,
@@ -42,6 +42,17 @@ impl Problem {
                 zip.display()
             ));
         }
+        if (self.package.as_ref()).is_some_and(|package| package.format != Format::Polygon) {
+            let data = self.root.join(icpc::DATA);
+            let below = into.map(|folder| checked(folder, &data)).transpose()?;
+            let folder = data.join(icpc::folder_for_new_cases(self, below)?);
+            let [input, answer] = [".in", ".ans"].map(|suffix| Pattern {
+                folder: folder.clone(),
+                prefix: Vec::new(),
+                suffix: suffix.into(),
+            });
+            return Ok(NewCases::new(input, answer));
+        }
         let answered = self.cases.iter().find(|case| case.has_answer());
         let example = answered.or(self.cases.first());
         let (inputs, answers) = self.roots(example);
@@ -58,17 +69,10 @@ impl Problem {
             prefix,
             suffix,
         };
-        let (input, answer) = (pattern(&inputs, input), pattern(&answers, answer));
-        let taken = [&input.folder, &answer.folder]
-            .into_iter()
-            .flat_map(|folder| fs::read_dir(folder).into_iter().flatten().flatten())
-            .map(|entry| key(entry.file_name().as_bytes()))
-            .collect();
-        Ok(NewCases {
-            input,
-            answer,
-            taken,
-        })
+        Ok(NewCases::new(
+            pattern(&inputs, input),
+            pattern(&answers, answer),
+        ))
     }
 
     /// The problem that this one is a part of, if it has a problem file to say so.
@@ -123,6 +127,19 @@ impl Problem {
 }
 
 impl NewCases {
+    fn new(input: Pattern, answer: Pattern) -> Self {
+        let taken = [&input.folder, &answer.folder]
+            .into_iter()
+            .flat_map(|folder| fs::read_dir(folder).into_iter().flatten().flatten())
+            .map(|entry| key(entry.file_name().as_bytes()))
+            .collect();
+        Self {
+            input,
+            answer,
+            taken,
+        }
+    }
+
     /// Paths for a case called `label`, with a number added if that is taken.
     pub(crate) fn reserve(&mut self, label: &str) -> CasePaths {
         let numbered = (2..).map(|number| format!("{label}-{number}"));

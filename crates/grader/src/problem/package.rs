@@ -4,6 +4,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use oj_sandbox::Bytes;
+
+use super::Limits;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Package {
     pub format: Format,
@@ -13,6 +17,16 @@ pub(crate) struct Package {
     pub constants: BTreeMap<String, String>,
     /// How the time limit follows from the known solutions' times, whether or not one is stated.
     pub margins: Option<TimeMargins>,
+}
+
+/// What a package asks of a submission before it is run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Admission {
+    /// The only ones allowed, by the format's codes.
+    pub languages: Option<Vec<String>>,
+    /// On the total size of its files.
+    pub code_limit: Option<Bytes>,
+    pub build_limits: Limits,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

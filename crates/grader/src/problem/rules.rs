@@ -32,4 +32,18 @@ impl Problem {
     pub(crate) fn all_rules_mut(&mut self) -> &mut [Rules] {
         &mut self.rules
     }
+
+    /// The index for a case. Equal rules are shared if they are the common or recent ones.
+    pub(super) fn add_rules(&mut self, rules: Rules) -> usize {
+        const RECENT: usize = 64;
+        let mut known = [0]
+            .into_iter()
+            .chain((1..self.rules.len()).rev().take(RECENT));
+        known
+            .find(|&index| self.rules[index] == rules)
+            .unwrap_or_else(|| {
+                self.rules.push(rules);
+                self.rules.len() - 1
+            })
+    }
 }

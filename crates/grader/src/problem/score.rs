@@ -1,6 +1,9 @@
 //! Turns what each case earned into points.
 
+use std::collections::HashMap;
+
 use super::groups::Scoring;
+use super::tree::{Aggregate, Price, Tree};
 use super::{Credit, Problem};
 
 /// The points of one run. The maximum covers only the cases that were part of it.
@@ -10,6 +13,8 @@ pub(crate) struct Score {
     pub max_points: f64,
     /// The groups that had a case in the run.
     pub groups: Vec<GroupScore>,
+    /// Why the package rules this score out, which is JE.
+    pub fault: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,7 +28,7 @@ pub(crate) struct GroupScore {
 }
 
 /// What scoring must know of the whole problem, whichever cases are kept.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Weights {
     /// The number of cases in each group.
     pub sizes: Vec<usize>,
@@ -33,6 +38,10 @@ pub(super) struct Weights {
     pub order: Vec<usize>,
     /// Says which cases earn nothing because no group gives them points.
     pub unpriced: Option<String>,
+    /// What a scoring package pays for each case, by its place. Otherwise empty.
+    pub prices: Vec<Price>,
+    /// A package's own scoring, with the group of each branch. It overrules the fields above.
+    pub tree: Option<(Tree, Vec<Option<usize>>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +60,9 @@ impl Problem {
     /// `earned` gives what `cases[i]` earned, or `None` if it is no part of the run.
     /// A case skipped after a failure is part of the run, and earned nothing.
     pub(crate) fn score(&self, earned: impl Fn(usize) -> Option<Credit>) -> Score {
+        if let Some((tree, group_of)) = &self.weights.tree {
+            return self.score_in_tree(tree, group_of, earned);
+        }
         let mut ungrouped = Tally {
             run: 0,
             sum: 0.0,
@@ -102,7 +114,79 @@ impl Problem {
             points: without_dust(points),
             max_points: without_dust(max_points),
             groups,
+            fault: None,
         }
+    }
+
+    /// For a program that never ran, and so doesn't earn what a package may pay for a failed case.
+    pub(crate) fn no_score(&self) -> Score {
+        let mut score = self.score(|_| Some(Credit::Nothing));
+        (score.points, score.fault) = (0.0, None);
+        score.groups.iter_mut().for_each(|group| group.points = 0.0);
+        score
+    }
+
+    fn score_in_tree(
+        &self,
+        tree: &Tree,
+        group_of: &[Option<usize>],
+        earned: impl Fn(usize) -> Option<Credit>,
+    ) -> Score {
+        let mut credits = vec![None; tree.prices().len()];
+        for (index, case) in self.cases.iter().enumerate() {
+            credits[case.place] = earned(index);
+        }
+        let outcome = tree.outcome(&credits);
+        let best = tree.best(|place| credits[place].is_some());
+        let mut groups =
+            Vec::from_iter(group_of.iter().enumerate().filter_map(|(branch, group)| {
+                let share = outcome.shares[branch]?;
+                Some(GroupScore {
+                    group: (*group)?,
+                    points: without_dust(share.points),
+                    max_points: without_dust(best.shares[branch]?.points),
+                    blocked_by: share.blocked_by.and_then(|blocker| group_of[blocker]),
+                })
+            }));
+        groups.sort_by_key(|score| score.group);
+        Score {
+            points: without_dust(outcome.points),
+            max_points: without_dust(best.points),
+            groups,
+            fault: outcome.fault,
+        }
+    }
+
+    /// Makes `tree` give the marks. Each group takes its terms from the branch of its name.
+    pub(super) fn score_by(&mut self, tree: Tree) {
+        let index: HashMap<&str, usize> = (self.groups.iter().map(|group| &*group.name))
+            .zip(0..)
+            .collect();
+        let group_of = Vec::from_iter(
+            tree.branches()
+                .iter()
+                .map(|branch| index.get(&*branch.name).copied()),
+        );
+        let best = tree.best(|_| true);
+        for ((branch, group), share) in tree.branches().iter().zip(&group_of).zip(best.shares) {
+            let (Some(group), Some(share)) = (group, share) else {
+                continue;
+            };
+            let group = &mut self.groups[*group];
+            group.points = without_dust(share.points);
+            group.requires = branch
+                .requires
+                .iter()
+                .filter_map(|&other| group_of[other])
+                .collect();
+            if matches!(
+                branch.aggregate,
+                Aggregate::Min | Aggregate::AllOrNothing(_)
+            ) {
+                group.scoring = Scoring::All;
+            }
+        }
+        self.weights.tree = Some((tree, group_of));
     }
 }
 

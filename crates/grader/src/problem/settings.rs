@@ -30,7 +30,7 @@ pub(super) struct Settings {
     pub generator: Option<String>,
     pub validator: Option<String>,
     pub limits: Limits,
-    pub compare: Comparison,
+    pub compare: Option<Comparison>,
     pub files: NamedFiles,
     pub groups: BTreeMap<String, GroupSettings>,
     pub languages: BTreeMap<String, LanguageSettings>,
@@ -83,6 +83,12 @@ pub(super) struct GroupSettings {
     pub hidden: Option<bool>,
 }
 
+impl GroupSettings {
+    pub(super) fn changes_marks(&self) -> bool {
+        self.points.is_some() || self.scoring.is_some() || !self.requires.is_empty()
+    }
+}
+
 /// What is wrong with a problem.toml, in words that include the remedy.
 #[derive(Debug)]
 pub(super) struct Mistake {
@@ -101,8 +107,12 @@ impl From<String> for Mistake {
 
 impl Mistake {
     pub(super) fn in_folder(self, folder: &Path) -> ProblemError {
+        self.in_file(&folder.join(FILE_NAME))
+    }
+
+    fn in_file(self, path: &Path) -> ProblemError {
         ProblemError::Settings {
-            path: folder.join(FILE_NAME),
+            path: path.to_owned(),
             line: self.line,
             message: self.message,
         }
@@ -112,16 +122,13 @@ impl Mistake {
 impl Settings {
     /// Reads the problem.toml in `folder`, or gives the defaults if there is none.
     pub(super) fn read(folder: &Path) -> Result<Self, ProblemError> {
-        let path = folder.join(FILE_NAME);
-        if fs::symlink_metadata(&path).is_err_and(|e| e.kind() == io::ErrorKind::NotFound) {
-            return Ok(Self::default());
+        match read_text(&folder.join(FILE_NAME))? {
+            Some(text) => Self::parse(text).map_err(|mistake| mistake.in_folder(folder)),
+            None => Ok(Self::default()),
         }
-        let bytes = read_capped(&path).map_err(ProblemError::unreadable(&path))?;
-        Self::parse(bytes).map_err(|mistake| mistake.in_folder(folder))
     }
 
-    fn parse(bytes: Vec<u8>) -> Result<Self, Mistake> {
-        let text = decode(bytes)?;
+    fn parse(text: String) -> Result<Self, Mistake> {
         // A newer file may have keys that we don't know, so its version is looked at first.
         let table: toml::Table = toml::from_str(&text).map_err(|error| explain(&error, &text))?;
         if let Some(schema) = table.get("schema").and_then(toml::Value::as_integer)
@@ -153,7 +160,9 @@ impl Settings {
                 "there is no such schema; write `schema = {SCHEMA}`"
             ));
         }
-        if self.compare.mode == Mode::Exact && self.compare.float_tolerance.is_some() {
+        if (self.compare)
+            .is_some_and(|rules| rules.mode == Mode::Exact && rules.float_tolerance.is_some())
+        {
             return Err(
                 "mode \"exact\" compares bytes, so float_tolerance can't apply; \
                         remove it, or use mode \"lines\" or \"tokens\""
@@ -186,6 +195,17 @@ impl Settings {
         }
         Ok(())
     }
+}
+
+/// A file of settings in any encoding that editors save, or `None` if there is no such file.
+pub(super) fn read_text(path: &Path) -> Result<Option<String>, ProblemError> {
+    if fs::symlink_metadata(path).is_err_and(|e| e.kind() == io::ErrorKind::NotFound) {
+        return Ok(None);
+    }
+    let bytes = read_capped(path).map_err(ProblemError::unreadable(path))?;
+    decode(bytes)
+        .map(Some)
+        .map_err(|mistake| mistake.in_file(path))
 }
 
 fn read_capped(path: &Path) -> io::Result<Vec<u8>> {

@@ -97,6 +97,13 @@ impl Snapshot {
             .iter()
             .flat_map(|case| [problem.input_path(case), problem.new_answer_path(case)]);
         self.add(files.chain([problem.folder.join("problem.toml")]));
+        self.add(problem.settings_files.iter().cloned());
+        let includes = problem.package.iter().flat_map(|package| &package.includes);
+        let given = problem
+            .cases
+            .iter()
+            .flat_map(|case| &problem.rules(case).files);
+        self.add(includes.chain(given).flat_map(|folder| files_under(folder)));
     }
 
     /// All that it names, and the code beside it, which it may include or import.

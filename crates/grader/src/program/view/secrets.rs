@@ -38,15 +38,8 @@ impl Secrets {
     /// The grader's executable, and a problem's cases, settings and known submissions.
     pub(crate) fn new(problem: Option<&Problem>) -> Self {
         let mut secrets = Self::default();
-        let unpacked = problem
-            .filter(|problem| problem.zipped.is_some())
-            .map(|problem| &problem.folder);
         for path in problem.map(Problem::private_paths).unwrap_or_default() {
-            let holds_programs = unpacked.is_some_and(|folder| folder.starts_with(&path))
-                || path
-                    .file_name()
-                    .is_some_and(|name| name.eq_ignore_ascii_case("submissions"));
-            match holds_programs {
+            match problem.is_some_and(|problem| problem.keeps_programs_in(path)) {
                 true => secrets.hide_program(path.clone()),
                 false => secrets.hide(path.clone()),
             }

@@ -1,0 +1,121 @@
+//! Turns what data/ holds into cases, with their groups and rules.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::config::{Config, args_for};
+use super::data::{CaseFiles, DATA, Data, SAMPLE, SECRET};
+use super::metadata::Metadata;
+use super::programs::name_of;
+use super::yaml::Node;
+use crate::problem::error::ProblemError;
+use crate::problem::tree::Tree;
+use crate::problem::{Case, Comparison, Format, Group, OwnProgram, Problem, Rules, Source};
+
+/// A scoring package's groups are those of its `tree`. Otherwise each folder of cases is one.
+pub(super) fn add_to(
+    problem: &mut Problem,
+    data: &Data,
+    metadata: &Metadata,
+    tree: Option<&Tree>,
+) -> Result<(), ProblemError> {
+    let secret = data.top.subfolder(SECRET).unwrap_or(&data.top);
+    problem.rules = vec![rules(problem, &secret.config, metadata)?];
+    let mut group_of = HashMap::new();
+    let mut rules_of = HashMap::new();
+    let scored_in = tree.map(Tree::groups_of_cases);
+    for (place, folder) in data.top.cases() {
+        let files = &data.cases[place];
+        let config = files.config.as_deref().unwrap_or(&folder.config);
+        let path = |extension| PathBuf::from(format!("{DATA}/{}.{extension}", files.name));
+
+        let is_plain = files.config.is_none() && !files.has_files;
+        let rules = match rules_of.get(&folder.name).filter(|_| is_plain) {
+            Some(&shared) => shared,
+            None => {
+                let mut rules = rules(problem, config, metadata)?;
+                rules.files = files.has_files.then(|| problem.root.join(path("files")));
+                problem.add_rules(rules)
+            }
+        };
+        if is_plain {
+            rules_of.insert(&folder.name, rules);
+        }
+
+        let name = (scored_in.as_ref()).map_or(folder.name.as_str(), |names| names[place]);
+        let group = *group_of.entry(name).or_insert_with(|| {
+            problem.groups.push(Group::named(name));
+            problem.groups.len() - 1
+        });
+        problem.groups[group].hidden |= !is_shown(files, config, metadata);
+        problem.cases.push(Case {
+            name: files.name.as_str().into(),
+            input: path("in").into(),
+            answer: path("ans").into(),
+            answer_is_stored: files.has_answer,
+            group: Some(group),
+            rules,
+            place,
+        });
+    }
+    Ok(())
+}
+
+/// Whether solvers may see the case's input and answer.
+fn is_shown(case: &CaseFiles, config: &Config, metadata: &Metadata) -> bool {
+    let is_sample = Path::new(&case.name).starts_with(SAMPLE);
+    let is_withheld = match metadata.format {
+        Format::IcpcLegacy => metadata.kind.interactive,
+        _ => case.has_stand_in,
+    };
+    config.full_feedback.unwrap_or(is_sample) && !is_withheld
+}
+
+fn rules(problem: &Problem, config: &Config, metadata: &Metadata) -> Result<Rules, ProblemError> {
+    let words = |setting: &Option<Node>| setting.as_ref().map_or(Ok(Vec::new()), Node::words);
+    let mut rules = Rules {
+        program_args: words(&config.args)?,
+        ..Rules::default()
+    };
+    for validator in &problem.validators {
+        let own = (config.input_validator_args.as_ref()).map(|all| args_for(all, &validator.name));
+        let mut args = own.transpose()?.flatten().unwrap_or_default();
+        args.extend_from_slice(&rules.program_args);
+        if !args.is_empty() {
+            rules.validator_args.insert(validator.name.clone(), args);
+        }
+    }
+
+    let mut flags = words(&metadata.validator_flags)?;
+    if let Some(setting) = &config.output_validator_args {
+        flags.extend(output_args(problem, setting)?);
+    }
+    if problem.referees().next().is_some() {
+        rules.referee_args = flags;
+        return Ok(rules);
+    }
+    rules.comparison = Comparison::icpc(&flags, metadata.format).map_err(|message| {
+        let setting = (config.output_validator_args.as_ref()).or(metadata.validator_flags.as_ref());
+        setting.expect("no flags are valid").mistake(message)
+    })?;
+    Ok(rules)
+}
+
+/// Legacy may name a validator, which is no choice if there is only that one.
+fn output_args(problem: &Problem, setting: &Node) -> Result<Vec<String>, ProblemError> {
+    let name = |program: &OwnProgram| match &program.source {
+        Source::Packaged(packaged) => name_of(&packaged.path),
+        Source::Written(text) => text.clone(),
+    };
+    let names = Vec::from_iter(problem.referees().map(|referee| name(&referee.program)));
+    let only = match &names[..] {
+        [only] => only,
+        _ => "",
+    };
+    args_for(setting, only)?.ok_or_else(|| {
+        setting.mistake(
+            "choosing an output validator for a group is not supported; \
+             keep one validator, and give it only flags here",
+        )
+    })
+}

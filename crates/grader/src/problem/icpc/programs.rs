@@ -1,0 +1,142 @@
+//! Finds a package's validators and its reference solution.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use oj_sandbox::Bytes;
+
+use super::files::items_in;
+use super::metadata::{self, Metadata};
+use super::{DEFAULT_MEMORY, DEFAULT_OUTPUT};
+use crate::problem::error::ProblemError;
+use crate::problem::file_kinds::{is_litter, is_project_file, listed, split_extension};
+use crate::problem::foreign::layout_error;
+use crate::problem::{
+    Format, Limits, OwnProgram, Packaged, Problem, Protocol, Referee, Scale, Source, ValidExit,
+    Validator,
+};
+
+const VALIDATION_TIME: Duration = Duration::from_secs(60);
+/// Files that lie beside programs without being one.
+const ACCESSORIES: &str = "h hh hpp hxx md txt pdf yaml json jar class o pyc";
+
+pub(super) fn add_to(problem: &mut Problem, metadata: &Metadata) -> Result<(), ProblemError> {
+    let root = problem.folder.clone();
+    let accepted = programs_in(&root.join("submissions/accepted"))?;
+    problem.reference = accepted.first().map(|path| own(&root, path));
+    for folder in ["input_validators", "input_format_validators"] {
+        let validators = programs_in(&root.join(folder))?;
+        problem
+            .validators
+            .extend(validators.iter().map(|path| Validator {
+                program: own(&root, path),
+                name: name_of(path),
+                valid: ValidExit::FortyTwo,
+            }));
+    }
+
+    let kind = &metadata.kind;
+    let found = output_validators(&root)?;
+    let is_special = kind.interactive || kind.multi_pass;
+    let refuse = |cause| Err(layout_error(root.join(metadata::FILE_NAME), cause));
+    match found.len() {
+        0 if kind.custom || is_special => {
+            return refuse(
+                "calls for an output validator, but there is none; put it in output_validator \
+                 (output_validators in a legacy package)",
+            );
+        }
+        1.. if metadata.format == Format::IcpcLegacy && !kind.custom && !is_special => {
+            problem.notices.push(
+                "ignored the output validator: problem.yaml doesn't say `validation: custom`"
+                    .into(),
+            );
+            return Ok(());
+        }
+        2.. if is_special || kind.validator_scores => {
+            return refuse(
+                "calls for a single output validator, since it interacts, scores or starts \
+                 another pass, but output_validators holds several; keep one",
+            );
+        }
+        _ => {}
+    }
+    let mut referees = found.iter().map(|path| Referee {
+        program: own(&root, path),
+        protocol: Protocol::Kattis,
+        scale: match metadata.format {
+            Format::IcpcLegacy if !kind.validator_scores => Scale::PassFail,
+            _ if kind.scoring => Scale::Points,
+            _ => Scale::PassFail,
+        },
+        limits: referee_limits(metadata),
+    });
+    match kind.interactive {
+        true => problem.interactor = referees.next(),
+        false => problem.checkers.extend(referees),
+    }
+    Ok(())
+}
+
+fn referee_limits(metadata: &Metadata) -> Limits {
+    let stated = metadata.referee_limits;
+    let usual_output: Option<Bytes> = (!metadata.kind.interactive).then_some(DEFAULT_OUTPUT);
+    Limits {
+        time: stated.time.or(Some(VALIDATION_TIME)),
+        memory: stated.memory.or(Some(DEFAULT_MEMORY)),
+        output: stated.output.or(usual_output),
+    }
+}
+
+fn output_validators(root: &Path) -> Result<Vec<PathBuf>, ProblemError> {
+    let single = root.join("output_validator");
+    let several = programs_in(&root.join("output_validators"))?;
+    match &programs_in(&single)?[..] {
+        [] => Ok(several),
+        _ if !several.is_empty() => Err(layout_error(
+            root.to_owned(),
+            "has both output_validator and output_validators; keep one",
+        )),
+        // A package converted from legacy may have kept the program's own folder.
+        [only] if only.is_dir() => Ok(vec![only.clone()]),
+        _ => Ok(vec![single]),
+    }
+}
+
+fn programs_in(folder: &Path) -> Result<Vec<PathBuf>, ProblemError> {
+    let (items, misnamed) = items_in(folder)?;
+    // `a+b.py` breaks the format's rule for names, but to skip a validator would change verdicts.
+    let misnamed = misnamed.into_iter().filter(|name| !name.starts_with('-'));
+    let mut names = Vec::from_iter(items.into_iter().map(|item| item.name).chain(misnamed));
+    names.retain(|name| {
+        let (stem, extension) = split_extension(name.as_bytes());
+        let is_accessory = listed(extension, ACCESSORIES) || is_project_file(stem);
+        !is_accessory && !is_litter(name.as_bytes()) && name != "__pycache__"
+    });
+    names.sort();
+    Ok(names.iter().map(|name| folder.join(name)).collect())
+}
+
+fn own(root: &Path, path: &Path) -> OwnProgram {
+    OwnProgram {
+        source: Source::Packaged(Packaged {
+            path: path.to_owned(),
+            language: None,
+            entry_point: None,
+        }),
+        origin: path
+            .strip_prefix(root)
+            .unwrap_or(path)
+            .display()
+            .to_string(),
+    }
+}
+
+/// A folder's name, or a file's less its extension.
+pub(super) fn name_of(program: &Path) -> String {
+    let name = match program.is_dir() {
+        true => program.file_name(),
+        false => program.file_stem(),
+    };
+    name.unwrap_or_default().display().to_string()
+}
