@@ -27,6 +27,7 @@
 mod bytes;
 #[cfg(target_os = "linux")]
 mod contain;
+mod dialogue;
 mod error;
 pub mod host;
 mod input;
@@ -39,6 +40,7 @@ mod supervisor;
 mod wire;
 
 pub use bytes::Bytes;
+pub use dialogue::{Dialogue, Listener, Party, Speaker, Stall};
 pub use error::Error;
 pub use input::Input;
 pub use outcome::{Captured, Exit, Outcome, Signal, Stop};

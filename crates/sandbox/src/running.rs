@@ -9,16 +9,13 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, retry_on_intr};
 
 use crate::error::{Error, Result, Step};
-use crate::wire::{Reply, Request};
+use crate::wire::{Channel, Reply, Request};
 use crate::{Captured, Exit, Limits, Outcome, Sandbox, Stop};
 
 /// How often a silent run looks at its cancel condition.
-const HEARTBEAT: Timespec = Timespec {
-    tv_sec: 0,
-    tv_nsec: 20_000_000,
-};
+pub(crate) const HEARTBEAT: Duration = Duration::from_millis(20);
 const LONGEST_POLL: Duration = Duration::from_millis(100);
-const CHUNK: usize = 64 * 1024;
+pub(crate) const CHUNK: usize = 64 * 1024;
 
 /// A started program. Reading gives its standard output, which ends when the run does.
 ///
@@ -26,8 +23,8 @@ const CHUNK: usize = 64 * 1024;
 pub struct Running<'a> {
     sandbox: &'a mut Sandbox,
     limits: Limits,
-    stdout: Option<OwnedFd>,
-    stderr: Option<OwnedFd>,
+    pub(crate) stdout: Option<OwnedFd>,
+    pub(crate) stderr: Option<OwnedFd>,
     stdout_total: u64,
     captured: Captured,
     cancelled: Option<&'a dyn Fn() -> bool>,
@@ -35,8 +32,8 @@ pub struct Running<'a> {
     killed: Option<Stop>,
     /// How long the reader has kept the program's output waiting.
     reader_delay: Duration,
-    last_read: Instant,
-    ended: Option<Result<Outcome>>,
+    pub(crate) last_read: Instant,
+    pub(crate) ended: Option<Result<Outcome>>,
     finished: bool,
 }
 
@@ -127,8 +124,7 @@ impl<'a> Running<'a> {
         let count = loop {
             let polled = Instant::now();
             let ready = self.poll()?;
-            // A poll that outlasts its timeout means that we were suspended, as by Ctrl-Z.
-            self.reader_delay += polled.elapsed().saturating_sub(LONGEST_POLL);
+            self.note_poll(polled.elapsed());
             if ready.stderr {
                 self.drain_stderr()?;
             }
@@ -140,8 +136,7 @@ impl<'a> Running<'a> {
                 }
             }
             if ready.supervisor {
-                let (reply, _) = self.sandbox.supervisor.channel.receive::<Reply>()?;
-                self.ended = Some(reply.map_err(Error::from));
+                self.receive_end()?;
             } else if self.ended.is_some() && !ready.stdout && !ready.stderr {
                 break 0;
             }
@@ -150,8 +145,31 @@ impl<'a> Running<'a> {
         Ok(count)
     }
 
+    /// A poll that outlasts its timeout means that we were suspended, as by Ctrl-Z.
+    pub(crate) fn note_poll(&mut self, length: Duration) {
+        self.reader_delay += length.saturating_sub(LONGEST_POLL);
+    }
+
+    pub(crate) fn channel(&self) -> &Channel {
+        &self.sandbox.supervisor.channel
+    }
+
+    pub(crate) fn receive_end(&mut self) -> io::Result<()> {
+        let (reply, _) = self.channel().receive::<Reply>()?;
+        self.ended = Some(reply.map_err(Error::from));
+        Ok(())
+    }
+
+    /// How it ended, short of what [`Self::finish`] finds in the scratch folder.
+    pub(crate) fn outcome_so_far(&self) -> Option<Outcome> {
+        let mut outcome = self.ended.as_ref()?.as_ref().ok()?.clone();
+        outcome.stop = self.killed.or(outcome.stop);
+        outcome.stderr = self.captured.clone();
+        Some(outcome)
+    }
+
     /// Counts output, and says whether it is within the limit.
-    fn admit(&mut self, count: usize) -> io::Result<bool> {
+    pub(crate) fn admit(&mut self, count: usize) -> io::Result<bool> {
         let before = self.stdout_total;
         self.stdout_total += count as u64;
         if self.stdout_total > self.limits.output.0 {
@@ -180,14 +198,15 @@ impl<'a> Running<'a> {
         if !live && self.stdout.is_none() && self.stderr.is_none() {
             return Ok(Ready::default());
         }
-        let channel = || PollFd::new(&self.sandbox.supervisor.channel, PollFlags::IN);
+        let channel = || PollFd::new(self.channel(), PollFlags::IN);
         let [stdout, stderr] = [&self.stdout, &self.stderr].map(|pipe| {
             pipe.as_ref()
                 .map_or_else(channel, |fd| PollFd::new(fd, PollFlags::IN))
         });
         let mut fds = [stdout, stderr, channel()];
         // After the end we take what the pipes hold, and never wait for one to be closed.
-        let timeout = if live { HEARTBEAT } else { Timespec::default() };
+        let timeout = if live { HEARTBEAT } else { Duration::ZERO };
+        let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
         match poll(&mut fds, Some(&timeout)) {
             Err(Errno::INTR) => return self.poll(),
             result => result?,
@@ -200,7 +219,7 @@ impl<'a> Running<'a> {
         })
     }
 
-    fn drain_stderr(&mut self) -> io::Result<()> {
+    pub(crate) fn drain_stderr(&mut self) -> io::Result<()> {
         let Some(stderr) = &self.stderr else {
             return Ok(());
         };
@@ -214,11 +233,11 @@ impl<'a> Running<'a> {
         Ok(())
     }
 
-    fn kill(&mut self, reason: Stop) -> io::Result<()> {
+    pub(crate) fn kill(&mut self, reason: Stop) -> io::Result<()> {
         if self.killed.is_none() {
             self.killed = Some(reason);
             if self.ended.is_none() {
-                self.sandbox.supervisor.channel.send(&Request::Kill, &[])?;
+                self.channel().send(&Request::Kill, &[])?;
             }
         }
         Ok(())

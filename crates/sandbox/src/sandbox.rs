@@ -3,7 +3,7 @@
 use std::ffi::{CString, OsStr};
 use std::io;
 use std::net::Shutdown;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -11,10 +11,13 @@ use std::path::{Path, PathBuf};
 use std::process::{self, Child, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use rustix::process::Pid;
+
 use crate::error::{Error, Result, Step};
 use crate::input::Stdin;
 use crate::scratch::{self, Area, Scratch};
-use crate::wire::{Channel, Reply, Request, Setup, Start};
+use crate::supervisor::Onlooker;
+use crate::wire::{Channel, Reply, Request, Setup, Source, Start};
 use crate::{Command, Input, Level, Limits, Policy, Running, supervisor};
 
 /// A contained place in which programs run, one at a time.
@@ -24,6 +27,7 @@ use crate::{Command, Input, Level, Limits, Policy, Running, supervisor};
 pub struct Sandbox {
     level: Level,
     pub(crate) scratch: Scratch,
+    work_dir: PathBuf,
     temp_dir: PathBuf,
     read_only_host: Option<OwnedFd>,
     pub(crate) supervisor: Supervisor,
@@ -87,10 +91,16 @@ impl Sandbox {
         Ok(Self {
             level: policy.level,
             scratch,
+            work_dir: Area::Work.path_inside(root.as_deref()),
             temp_dir: Area::Temp.path_inside(root.as_deref()),
             read_only_host: fds.next(),
             supervisor,
         })
+    }
+
+    /// The working folder, as programs see it.
+    pub fn work_dir(&self) -> &Path {
+        &self.work_dir
     }
 
     /// The folder for temporary files, as programs see it.
@@ -119,6 +129,13 @@ impl Sandbox {
             .step(format_args!("link {} in scratch", name.display()))
     }
 
+    /// Like [`Self::put`], for an empty folder.
+    pub fn make_folder(&mut self, name: &Path) -> Result<()> {
+        self.scratch
+            .make_folder(name)
+            .step(format_args!("make {} in scratch", name.display()))
+    }
+
     /// Opens a file that a run left at a relative path in the working folder. Links, and anything
     /// else but a regular file, count as absent.
     pub fn take(&self, name: &Path) -> Result<Option<std::fs::File>> {
@@ -142,14 +159,41 @@ impl Sandbox {
         let stdin = input
             .open(self.level, self.read_only_host.as_ref())
             .step("open the input")?;
+        match stdin {
+            Stdin::Copy(file) => self.launch(command, limits, file.as_fd(), Source::Copy),
+            Stdin::Host(file) => self.launch(command, limits, file.as_fd(), Source::Host),
+        }
+    }
+
+    /// Also gives both ends of its standard input. Writing never blocks.
+    pub(crate) fn start_on_pipe(
+        &mut self,
+        command: &Command,
+        limits: Limits,
+    ) -> Result<(Running<'_>, [OwnedFd; 2])> {
+        let (reader, writer) = self.pipe().step("create a pipe")?;
+        rustix::io::ioctl_fionbio(&writer, true).step("create a pipe")?;
+        let running = self.launch(command, limits, reader.as_fd(), Source::Pipe)?;
+        Ok((running, [reader, writer]))
+    }
+
+    pub(crate) fn onlooker(&self) -> Onlooker {
+        Onlooker::new(Pid::from_child(&self.supervisor.process))
+    }
+
+    fn launch(
+        &mut self,
+        command: &Command,
+        limits: Limits,
+        stdin: BorrowedFd,
+        source: Source,
+    ) -> Result<Running<'_>> {
         let (stdout, stdout_end) = self.pipe().step("create a pipe")?;
         let (stderr, stderr_end) = self.pipe().step("create a pipe")?;
-        let host_input = matches!(stdin, Stdin::Host(_));
-        let (Stdin::Copy(stdin) | Stdin::Host(stdin)) = stdin;
         let start = self
-            .request(command, limits, host_input)
+            .request(command, limits, source)
             .step("pass on the command")?;
-        let fds = [stdin.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()];
+        let fds = [stdin, stdout_end.as_fd(), stderr_end.as_fd()];
         self.supervisor
             .channel
             .send(&Request::Start(start), &fds)
@@ -166,7 +210,7 @@ impl Sandbox {
         Ok((reader.into(), writer.into()))
     }
 
-    fn request(&self, command: &Command, limits: Limits, host_input: bool) -> io::Result<Start> {
+    fn request(&self, command: &Command, limits: Limits, input: Source) -> io::Result<Start> {
         let words = [command.program.as_os_str()].into_iter();
         let words = words.chain(command.args.iter().map(AsRef::as_ref));
         let defaults = ["HOME", "TMPDIR"].map(|name| (OsStr::new(name), self.temp_dir.as_os_str()));
@@ -189,7 +233,7 @@ impl Sandbox {
                 .map(|v| Ok(assignment(v)?))
                 .collect::<io::Result<_>>()?,
             limits,
-            host_input,
+            input,
         })
     }
 }

@@ -41,8 +41,16 @@ pub(crate) struct Start {
     pub argv: Vec<CString>,
     pub env: Vec<CString>,
     pub limits: Limits,
-    /// Standard input is a file of the host, which the program may open again as `/dev/stdin`.
-    pub host_input: bool,
+    pub input: Source,
+}
+
+/// What standard input is.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Source {
+    Copy,
+    /// A file of the host, which the program may open again as `/dev/stdin`.
+    Host,
+    Pipe,
 }
 
 /// The supervisor answers [`Setup`] with a `Reply<()>`, which under namespaces comes with

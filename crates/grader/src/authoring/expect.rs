@@ -1,15 +1,14 @@
 //! Makes the stored answers agree with the reference.
 
 use std::fs::{self, Permissions};
-use std::io::{self, Read, Seek};
+use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use oj_sandbox::{Bytes, Captured};
+use oj_sandbox::Bytes;
 
-use crate::compare::{self, CompareError, Mismatch};
-use crate::judge::{CaseResult, Entrant, Evidence, Fault, Judge, Runner, in_order};
-use crate::problem::{Case, CaseFile};
+use crate::judge::{CaseResult, Entrant, Evidence, Fault, Judge, Kept, Runner, in_order};
+use crate::problem::Case;
 
 /// What may be written.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,9 +47,9 @@ pub(crate) fn expect(
         || Runner::new(judge, reference),
         |runner, index, cancelled| {
             let case = &cases[index];
-            let answer = runner.answer(case, cancelled);
-            let finding = match answer
-                .and_then(|(mut answer, size)| settle(judge, case, &mut answer, size, writes))
+            let review = runner.review(case, cancelled);
+            let finding = match review
+                .and_then(|(answer, stale)| settle(judge, case, &answer, stale, writes))
             {
                 Ok(finding) => finding,
                 Err(Fault::Cancelled) => return None,
@@ -66,60 +65,30 @@ pub(crate) fn expect(
 fn settle(
     judge: &Judge,
     case: &Case,
-    answer: &mut (impl Read + Seek),
-    size: Bytes,
+    answer: &Kept,
+    stale: Option<Box<Evidence>>,
     writes: Writes,
 ) -> Result<Finding, Fault> {
     let path = judge.problem.new_answer_path(case);
-    let (finding, written) = if case.has_answer() {
-        let Some(mismatch) = difference(judge, &path, answer)? else {
-            return Ok(Finding::Current);
-        };
-        let evidence = Evidence::gather(judge, case, Some(mismatch), Captured::default());
-        if writes != Writes::MissingAndStale {
-            return Ok(Finding::Stale(evidence));
-        }
-        (
+    let (finding, written) = match (stale, writes) {
+        (Some(evidence), Writes::MissingAndStale) => (
             Finding::Updated(evidence),
-            answer.rewind().and_then(|()| replace(&path, answer)),
-        )
-    } else if writes == Writes::Nothing {
-        return Ok(Finding::Missing);
-    } else {
-        (Finding::Written(size), create(&path, answer))
+            replace(&path, &mut answer.open()?),
+        ),
+        (Some(evidence), _) => return Ok(Finding::Stale(evidence)),
+        (None, _) if case.has_answer() || !judge.problem.takes_answers_from_reference() => {
+            return Ok(Finding::Current);
+        }
+        (None, Writes::Nothing) => return Ok(Finding::Missing),
+        (None, _) => (
+            Finding::Written(answer.size()),
+            create(&path, &mut answer.open()?),
+        ),
     };
     Ok(written.map_or_else(
         |cause| Finding::Unwritable(judge.problem.shown(&path), cause),
         |()| finding,
     ))
-}
-
-pub(super) fn difference(
-    judge: &Judge,
-    path: &Path,
-    answer: &mut (impl Read + Seek),
-) -> Result<Option<Box<Mismatch>>, Fault> {
-    let mut compare = |stored: CaseFile| {
-        answer.rewind().map_err(Fault::Output)?;
-        match compare::compare(
-            judge.problem.common_rules().comparison,
-            stored,
-            &mut *answer,
-        ) {
-            Ok(compare::Outcome::Match { .. }) => Ok(None),
-            Ok(compare::Outcome::Mismatch(mismatch)) => Ok(Some(mismatch)),
-            Err(CompareError::Answer(cause)) => Err(judge.unreadable(path, cause)),
-            Err(CompareError::Output(cause)) => Err(Fault::Output(cause)),
-        }
-    };
-    let stored = judge.open(path)?;
-    let was_converted = stored.saved_as().is_some();
-    let mismatch = compare(stored)?;
-    // The reference may itself print CRLF or a byte-order mark, and no update would change that.
-    if mismatch.is_some() && was_converted && compare(CaseFile::open(path, true)?)?.is_none() {
-        return Ok(None);
-    }
-    Ok(mismatch)
 }
 
 pub(super) fn create(path: &Path, content: &mut dyn Read) -> io::Result<()> {

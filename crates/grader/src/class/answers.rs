@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use super::OutputFolder;
-use crate::judge::{Entrant, Fault, Judge, Runner, in_order};
+use crate::judge::{Entrant, Fault, Feed, Judge, Runner, in_order};
 
 /// By case index: where its answer now lies, or why the reference gave none.
 pub(crate) fn make_missing(
@@ -25,14 +25,14 @@ pub(crate) fn make_missing(
         || Runner::new(judge, reference),
         |runner, turn, cancelled| {
             let path = output.work().join(format!("answer-{turn}"));
-            let kept =
-                runner
-                    .answer(&cases[missing[turn]], cancelled)
-                    .and_then(|(mut answer, _)| {
-                        let copied = File::create(&path)
-                            .and_then(|mut file| std::io::copy(&mut answer, &mut file));
-                        copied.map(|_| path).map_err(Fault::Output)
-                    });
+            let kept = runner
+                .answer(Feed::Case(&cases[missing[turn]]), cancelled)
+                .and_then(|answer| {
+                    let mut answer = answer.open()?;
+                    let copied = File::create(&path)
+                        .and_then(|mut file| std::io::copy(&mut answer, &mut file));
+                    copied.map(|_| path).map_err(Fault::Output)
+                });
             Some((kept.map_err(|fault| fault.to_string()), false))
         },
         |turn, answer| answers.extend(answer.map(|answer| (missing[turn], answer))),

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use super::folder::FolderError;
-use super::keys::{self, ProgramKeys};
+use super::keys::{self, CaseKeys, ProgramKeys};
 use super::pool::{self, Batch};
 use super::results::{self, Describe, Results, Texts};
 use super::stage::{Stage, Staged, Unready};
@@ -65,9 +65,10 @@ struct State<'a> {
 impl Grading<'_> {
     pub(crate) fn run(&self) -> Result<Graded, FolderError> {
         let judge = self.judge;
+        let case_keys = CaseKeys::new(judge);
         let key = |(index, case)| match self.unanswered.get(&index) {
             Some(why) => Err(why.clone()),
-            None => keys::of_case(judge, case).map_err(|fault| fault.to_string()),
+            None => case_keys.of(case).map_err(|fault| fault.to_string()),
         };
         let state = State {
             grading: self,
@@ -260,13 +261,21 @@ impl State<'_> {
 
     /// The results that are known already, and the cases that are left to run.
     fn recall(&self, saved: &HashMap<String, SavedCase>, limits: Limits) -> (Results, Vec<usize>) {
-        let mut results = Results::new(&self.grading.judge.problem.cases);
+        let problem = self.grading.judge.problem;
+        let mut results = Results::new(&problem.cases);
         let mut pending = Vec::new();
         for (index, key) in self.cases.iter().enumerate() {
             match key
                 .as_ref()
                 .map(|key| saved.get(key).filter(|case| case.stands_under(limits)))
             {
+                // Points from a checker are another share of a case whose worth has changed.
+                Ok(Some(case))
+                    if problem.share(Some(&problem.cases[index]), case.earned().0)
+                        != Ok(case.earned().1) =>
+                {
+                    pending.push(index)
+                }
                 Ok(Some(case)) => results.restore(index, case, limits, &self.texts),
                 Ok(None) => pending.push(index),
                 Err(why) => results.fail(index, Some(why.clone())),
@@ -287,9 +296,9 @@ impl State<'_> {
         } = &batch.program;
         let mut runner = Runner::new(judge, entrant);
         while let Some(index) = batch.take() {
-            let Some(result) = judge.case(&judge.problem.cases[index], &mut runner, &|| {
-                self.is_stopped()
-            }) else {
+            let Some(result) =
+                runner.judge_case(&judge.problem.cases[index], None, &|| self.is_stopped())
+            else {
                 return;
             };
             self.cases_run.fetch_add(1, Ordering::Relaxed);

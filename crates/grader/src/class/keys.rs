@@ -3,12 +3,13 @@
 //! Keys are stored, so what goes into them, and how, must never change.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::judge::{Fault, Judge, Limits};
-use crate::problem::{Case, GRADING_STATE, NamedFiles, Problem};
+use crate::judge::{Appointed, Fault, Judge, Limits};
+use crate::problem::{Case, GRADING_STATE, NamedFiles, Rules};
 use crate::program::{Spec, paths_named_by};
 
 /// Files that a language's commands name count up to this size in all.
@@ -35,16 +36,92 @@ impl Key {
     }
 }
 
-/// How a run's output is taken and compared.
-fn of_rules(problem: &Problem) -> Key {
-    let NamedFiles { input, output } = &problem.files;
-    let mut key = Key::default();
-    for part in problem.common_rules().comparison.key_parts() {
-        key.add(part);
+/// The settings that bear on cases, worked out once for the class.
+pub(super) struct CaseKeys<'a> {
+    judge: &'a Judge<'a>,
+    /// Absent if outputs are compared.
+    referees: Option<String>,
+}
+
+impl<'a> CaseKeys<'a> {
+    pub(super) fn new(judge: &'a Judge<'a>) -> Self {
+        let mut key = Key::default();
+        for Appointed {
+            role,
+            referee,
+            spec,
+            entrant,
+        } in judge.referees
+        {
+            key.add(role.to_string())
+                .add(referee.protocol.name())
+                .add([referee.scale as u8])
+                .add(of_tools([spec].into_iter()));
+            add_files(&mut key, entrant.program.sources().into());
+        }
+        key.add(judge.problem.passes.to_string());
+        for (name, value) in judge
+            .problem
+            .package
+            .iter()
+            .flat_map(|package| &package.constants)
+        {
+            key.add(name).add(value);
+        }
+        Self {
+            judge,
+            referees: (!judge.referees.is_empty()).then(|| key.finish()),
+        }
     }
-    key.add_optional(input.as_ref())
-        .add_optional(output.as_ref());
-    key
+
+    /// How a program is run, and how its output is taken and judged.
+    fn of_rules(&self, rules: &Rules) -> Key {
+        let NamedFiles { input, output } = &self.judge.problem.files;
+        let mut key = Key::default();
+        for part in rules.comparison.key_parts() {
+            key.add(part);
+        }
+        key.add_optional(input.as_ref())
+            .add_optional(output.as_ref());
+        // What most problems lack adds nothing.
+        for (name, words) in [
+            ("referees", self.referees.as_slice()),
+            ("referee_args", &rules.referee_args),
+            ("program_args", &rules.program_args),
+        ] {
+            for word in words {
+                key.add(name).add(word);
+            }
+        }
+        if let Some(folder) = &rules.files {
+            let entries = walkdir::WalkDir::new(folder)
+                .follow_links(true)
+                .sort_by_file_name();
+            for entry in entries.into_iter().flatten() {
+                let mut content = blake3::Hasher::new();
+                let _ = File::open(entry.path()).map(|file| content.update_reader(file).map(drop));
+                let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
+                key.add(name.as_os_str().as_encoded_bytes())
+                    .add(content.finalize().as_bytes());
+            }
+        }
+        key
+    }
+
+    /// By content, as programs get it, so a case that is renamed or saved with CRLF keeps its results.
+    pub(super) fn of(&self, case: &Case) -> Result<String, Fault> {
+        let (judge, problem) = (self.judge, self.judge.problem);
+        let mut key = self.of_rules(problem.rules(case));
+        let answer =
+            (case.has_answer() || self.referees.is_none()).then(|| problem.new_answer_path(case));
+        for path in [problem.input_path(case)].into_iter().chain(answer) {
+            let mut content = blake3::Hasher::new();
+            io::copy(&mut judge.open(&path)?, &mut content)
+                .map_err(|cause| judge.unreadable(&path, cause))?;
+            key.add(content.finalize().as_bytes());
+        }
+        Ok(key.finish())
+    }
 }
 
 /// The problem's own programs, each by its arguments and the files that it names.
@@ -65,7 +142,7 @@ pub(super) fn of_search(
     limits: Limits,
     budget: Duration,
 ) -> String {
-    let mut key = of_rules(judge.problem);
+    let mut key = CaseKeys::new(judge).of_rules(judge.problem.common_rules());
     key.add(program)
         .add(tools)
         .add_optional(limits.output.map(|limit| limit.0));
@@ -77,19 +154,6 @@ pub(super) fn of_search(
         key.add(number.to_string());
     }
     key.finish()
-}
-
-/// By content, as programs get it, so a case that is renamed or saved with CRLF keeps its results.
-pub(super) fn of_case(judge: &Judge, case: &Case) -> Result<String, Fault> {
-    let problem = judge.problem;
-    let mut key = of_rules(problem);
-    for path in [problem.input_path(case), problem.new_answer_path(case)] {
-        let mut content = blake3::Hasher::new();
-        io::copy(&mut judge.open(&path)?, &mut content)
-            .map_err(|cause| judge.unreadable(&path, cause))?;
-        key.add(content.finalize().as_bytes());
-    }
-    Ok(key.finish())
 }
 
 /// The settings that bear on programs, worked out once for the class.

@@ -51,11 +51,14 @@ pub(super) fn save(
         wall_us: usage.wall.as_micros() as u64,
         memory: usage.memory,
         rerun: result.rerun,
-        message: result
+        message: (result
             .message
             .as_deref()
-            .filter(|_| result.verdict.is_failure())
-            .map(without_our_paths),
+            .filter(|_| result.verdict.is_failure()))
+        .map(without_our_paths),
+        said: result
+            .said_in_brief()
+            .filter(|_| !result.verdict.is_failure()),
         hints: result.hints.clone(),
         diff: detail.diff.as_deref().map(Into::into),
         stderr: detail.stderr.as_deref().map(without_our_paths),
@@ -104,6 +107,7 @@ impl Results {
             .message
             .clone()
             .or_else(|| near_miss(saved.usage(), limits));
+        case.said = saved.said.as_deref().map(Into::into);
         case.hints.clone_from(&saved.hints);
         if saved.verdict.is_failure() {
             let [diff, stderr] =

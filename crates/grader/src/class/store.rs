@@ -60,6 +60,9 @@ pub(super) struct SavedCase {
     pub rerun: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    /// What a referee said of a pass.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub said: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hints: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

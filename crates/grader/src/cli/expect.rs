@@ -56,12 +56,17 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
             zip.display()
         );
     }
+    if !problem.takes_answers_from_reference() && writes != Writes::Nothing {
+        bail!(
+            "this problem's answers aren't a program's output, so there are none to write; `grader verify` checks it"
+        );
+    }
     let Some(spec) = session.reference().transpose()? else {
         bail!(
             "answers come from the reference, and there is none; pass --reference PROGRAM or set `reference` in problem.toml"
         );
     };
-    let (level, entrant) = session.contained(Secrets::new(Some(problem)), |workshop| {
+    let (level, entrant) = session.contained(Secrets::new(Some(problem)), &screen, |workshop| {
         session.enter(
             session::prepare_reference(workshop, &spec, &screen)?,
             workshop.level,

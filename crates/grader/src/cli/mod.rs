@@ -12,6 +12,7 @@ mod interrupt;
 mod manual;
 mod marble;
 mod options;
+mod referees;
 mod rerun;
 mod screen;
 mod session;

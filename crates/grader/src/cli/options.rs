@@ -5,11 +5,11 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use oj_sandbox::{Bytes, Level};
 
-use crate::problem::{self, Mode, Tolerance, parse_size, parse_time};
+use crate::problem::{self, Mode, Protocol, Tolerance, parse_size, parse_time};
 
 #[derive(Args)]
 #[command(next_help_heading = "Problem")]
@@ -41,6 +41,15 @@ pub(super) struct ProblemOptions {
     /// Let letter case differ
     #[arg(long, help_heading = "Comparison")]
     pub ignore_case: bool,
+    /// Judges each output, in place of a comparison
+    #[arg(long, value_name = "PROGRAM", help_heading = "Comparison")]
+    pub checker: Option<OsString>,
+    /// Talks to the program on its standard streams, and judges it
+    #[arg(long, value_name = "PROGRAM", help_heading = "Comparison")]
+    pub interactor: Option<OsString>,
+    /// How the checker or interactor is called, and how it answers
+    #[arg(long, value_name = "NAME", value_parser = protocols(), help_heading = "Comparison")]
+    pub protocol: Option<Protocol>,
 }
 
 #[derive(Args)]
@@ -52,6 +61,19 @@ pub(super) struct ToolOptions {
     /// Reads an input, and exits 0 or 42 if it is valid
     #[arg(long, value_name = "PROGRAM")]
     pub validator: Option<OsString>,
+}
+
+fn protocols() -> impl TypedValueParser<Value = Protocol> {
+    let value = |protocol: Protocol| {
+        PossibleValue::new(protocol.name()).aliases((protocol == Protocol::Boj).then_some("hustoj"))
+    };
+    let named = |name: String| {
+        Protocol::ALL
+            .into_iter()
+            .find(|each| each.name() == name)
+            .unwrap_or(Protocol::Boj)
+    };
+    PossibleValuesParser::new(Protocol::ALL.map(value)).map(named)
 }
 
 fn modes() -> impl TypedValueParser<Value = Mode> {

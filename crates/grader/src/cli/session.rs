@@ -1,5 +1,6 @@
 //! From flags to what every command that runs programs needs: a problem, a workshop and a judge.
 
+use std::cell::OnceCell;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,8 +10,8 @@ use oj_sandbox::{Bytes, Level, Sandbox, WarmUp};
 
 use super::options::{ProblemOptions, RunOptions};
 use super::screen::{self, Screen};
-use super::{filter, interrupt};
-use crate::judge::{self, Entrant, Judge, Limits, Role, Verdict, containment};
+use super::{filter, interrupt, referees};
+use crate::judge::{self, Appointed, Entrant, Judge, Limits, Role, Verdict, containment};
 use crate::problem::{Comparison, Dialect, Mode, Problem, parse_size};
 use crate::program::{Cache, Languages, Program, ProgramError, Secrets, Spec, Workshop};
 use crate::report::terminal;
@@ -25,6 +26,7 @@ pub(super) struct Session<'a> {
     pub languages: Languages,
     /// Those shown so far, for the report.
     pub notices: Vec<String>,
+    referees: OnceCell<Vec<Appointed>>,
     _warm_up: WarmUp,
 }
 
@@ -66,8 +68,16 @@ impl<'a> Session<'a> {
         let warm_up = Sandbox::warm_up();
         let mut problem = load(options.problem.as_deref())?;
         filter::apply(&options.filter, &mut problem)?;
+        referees::override_with(options, &mut problem)?;
         for rules in problem.all_rules_mut() {
             override_comparison(&mut rules.comparison, options)?;
+        }
+        let has_reference = options.reference.is_some() || problem.reference.is_some();
+        if problem.takes_answers_from_reference()
+            && problem.unanswered(has_reference).next().is_none()
+            && problem.cases.iter().any(|case| !case.has_answer())
+        {
+            problem.notices.push("no case has an answer and there is no reference, so the checker gets an empty answer".into());
         }
         let languages = Languages::built_in().customise(&problem.languages, &problem.folder)?;
         let notices = std::mem::take(&mut problem.notices);
@@ -78,6 +88,7 @@ impl<'a> Session<'a> {
             problem,
             languages,
             notices,
+            referees: OnceCell::new(),
             _warm_up: warm_up,
         })
     }
@@ -110,6 +121,7 @@ impl<'a> Session<'a> {
         let stated = match role {
             Role::Reference => problem.reference.as_ref(),
             Role::Generator => problem.generator.as_ref(),
+            Role::Checker | Role::Interactor => None,
             Role::Validator => problem.validators.first().map(|first| &first.program),
         };
         Some(Spec::own(stated?, problem, &self.languages))
@@ -118,13 +130,15 @@ impl<'a> Session<'a> {
     /// The reference, if `live` or a case with no stored answer calls for it.
     pub(super) fn reference_if_needed(&self, live: bool) -> anyhow::Result<Option<Spec>> {
         let problem = &self.problem;
-        let unanswered: Vec<_> = problem
-            .cases
-            .iter()
-            .filter(|case| !case.has_answer())
-            .collect();
+        let reference = self.reference();
+        let unanswered: Vec<_> = problem.unanswered(reference.is_some()).collect();
+        if live && !problem.takes_answers_from_reference() {
+            bail!(
+                "--live has nothing to compare, since this problem's answers aren't a program's output; leave it out"
+            );
+        }
         let remedy = "pass --reference PROGRAM or set `reference` in problem.toml";
-        match (self.reference(), unanswered.first()) {
+        match (reference, unanswered.first()) {
             // Only a run that needs problem.toml's reference depends on its being there.
             (Some(Err(error)), None) if !live && self.options.reference.is_some() => {
                 Err(error.into())
@@ -158,6 +172,7 @@ impl<'a> Session<'a> {
     pub(super) fn contained<T>(
         &self,
         secrets: Secrets,
+        screen: &Screen,
         prepare: impl Fn(&Workshop) -> Result<T, ProgramError>,
     ) -> anyhow::Result<(Level, Result<T, ProgramError>)> {
         let asked = self.run.sandbox.level();
@@ -165,7 +180,9 @@ impl<'a> Session<'a> {
         loop {
             self.exposure(workshop.level)
                 .inspect(|exposure| screen::warning(exposure));
-            let prepared = prepare(&workshop);
+            let prepared = self
+                .appoint(&workshop, screen)
+                .and_then(|()| prepare(&workshop));
             let refusal = match &prepared {
                 Ok(_)
                 | Err(
@@ -184,6 +201,16 @@ impl<'a> Session<'a> {
                 .nth(1);
             workshop.level = *weaker.filter(|_| asked.is_none()).ok_or(refusal)?;
         }
+    }
+
+    /// Readies the checkers and the interactor. It comes before any judging.
+    pub(super) fn appoint(&self, workshop: &Workshop, screen: &Screen) -> Result<(), ProgramError> {
+        if self.referees.get().is_none() {
+            let under = Limits::new(self.run.limits(), None, self.problem.limits);
+            let appointed = referees::appoint(&self.problem, under, workshop, screen)?;
+            self.referees.get_or_init(|| appointed);
+        }
+        Ok(())
     }
 
     /// A warning if `level` gives less than the user would assume.
@@ -284,6 +311,7 @@ impl<'a> Session<'a> {
         Judge {
             problem: &self.problem,
             languages: &self.languages,
+            referees: self.referees.get().expect("the referees were appointed"),
             level,
             jobs: self.run.jobs.unwrap_or_else(default).min(cases),
             raw: self.options.raw || self.problem.package.is_some(),

@@ -200,7 +200,7 @@ fn prepare(
     screen: &Screen,
     report: &mut Report,
 ) -> anyhow::Result<(Level, Programs<Entrant>)> {
-    let (level, entrants) = session.contained(secrets, |workshop| {
+    let (level, entrants) = session.contained(secrets, screen, |workshop| {
         let reference = specs.reference.as_ref().map(|spec| {
             let program = session::prepare_reference(workshop, spec, screen)?;
             session.enter_beside_a_candidate(program, workshop.level)

@@ -42,10 +42,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let session = Session::open(&args.problem, &args.run)?;
     let problem = &session.problem;
     let mut tools = Tools::read(&session, &args.tools, &[])?;
-    if let (None, Some(case)) = (
-        &tools.reference,
-        problem.cases.iter().find(|case| !case.has_answer()),
-    ) {
+    if let (None, Some(case)) = (&tools.reference, problem.unanswered(false).next()) {
         bail!(
             "{} has no answer and there is no reference; add the answer, or pass --reference PROGRAM or set `reference` in problem.toml",
             problem.shown(&problem.input_path(case)).display()
@@ -66,7 +63,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         .for_each(|folder| secrets.hide_program(folder));
     let has_generator = tools.generator.take().is_some();
 
-    let (level, prepared) = session.contained(secrets, |workshop| {
+    let (level, prepared) = session.contained(secrets, &screen, |workshop| {
         let tools = tools.prepare(&session, workshop, &screen)?;
         let enter = |spec| match session::prepare(workshop, spec, &screen)
             .and_then(|program| session.enter(program, workshop.level))

@@ -16,6 +16,7 @@ mod mismatch;
 #[cfg(test)]
 mod model;
 mod number;
+pub(crate) mod protocol;
 pub(crate) mod scan;
 mod symptom;
 #[cfg(test)]

@@ -1,45 +1,53 @@
-//! Judges one case: gets its answer, runs the candidate, compares, and explains a failure.
+//! Judges one case: gets its answer, runs the candidate, assesses its output, and explains a failure.
 
-use std::io::{self, Read, Seek};
+use std::io::Read;
 
 use oj_sandbox::{Bytes, Captured, Outcome};
-use tempfile::SpooledTempFile;
 
+use super::call::Call;
+use super::passes::Refereed;
 use super::record::{Evidence, Usage};
-use super::runner::{Attempt, Call, Fault, Feed, Job, Runner};
-use super::{CaseResult, Judge, Limits, Verdict};
+use super::runner::{Attempt, Job, Runner};
+use super::text::{Feed, Kept, Text, read_all};
+use super::{CaseResult, Fault, Judge, Limits, Verdict};
+use crate::compare::protocol::{Ruling, first_line};
 use crate::compare::{self, CompareError};
 use crate::problem::{Case, Credit};
 
-/// A live answer larger than this waits on disk.
-const ANSWER_IN_MEMORY: usize = 1 << 20;
 /// The share of a limit above which a pass is called a near miss.
 const NEAR_MISS: f64 = 0.8;
+/// The most characters of a referee's words that make a case's message.
+const MESSAGE_LENGTH: usize = 200;
 
 impl Runner<'_> {
-    /// The reference's output for a case, positioned at its start. Any failure is a fault.
-    pub(crate) fn answer(
+    /// `reference` gives the answer, in place of the stored one. `None` if the case was cancelled.
+    pub(crate) fn judge_case(
         &mut self,
         case: &Case,
+        reference: Option<&mut Runner>,
         cancelled: &dyn Fn() -> bool,
-    ) -> Result<(SpooledTempFile, Bytes), Fault> {
-        let stored = self
-            .judge
-            .problem
-            .answer_path(case)
-            .and_then(|path| path.metadata().ok());
-        let answer_size = Bytes(stored.map_or(0, |file| file.len()));
-        self.spooled_answer(Feed::Case(case), answer_size, cancelled)
-    }
-
-    /// Like [`Self::answer`], for an input that is no case.
-    pub(crate) fn answer_to(
-        &mut self,
-        input: &[u8],
-        cancelled: &dyn Fn() -> bool,
-    ) -> Result<Vec<u8>, Fault> {
-        let (mut kept, _) = self.spooled_answer(Feed::Bytes(input), Bytes(0), cancelled)?;
-        read_all(&mut kept)
+    ) -> Option<CaseResult> {
+        let (judge, feed) = (self.judge, Feed::Case(case));
+        let judged = || {
+            let live = reference
+                .map(|reference| reference.answer(feed, cancelled))
+                .transpose()?;
+            let answer = match &live {
+                Some(live) => Text::Kept(live),
+                None if !case.has_answer() && !judge.referees.is_empty() => Text::EMPTY,
+                // With no answer this fails to open, so the case can't pass.
+                None => Text::Answer(case),
+            };
+            match judge.referees {
+                [] => self.compare_as_it_runs(feed, answer, cancelled),
+                _ => Ok(self.refer(feed, answer, cancelled)?.0),
+            }
+        };
+        match judged() {
+            Ok(result) => Some(result),
+            Err(Fault::Cancelled) => None,
+            Err(fault) => Some(CaseResult::faulted(judge, case, fault)),
+        }
     }
 
     /// Judges the program on an input that is no case. Also gives its output.
@@ -49,204 +57,193 @@ impl Runner<'_> {
         answer: &[u8],
         cancelled: &dyn Fn() -> bool,
     ) -> Result<(CaseResult, Vec<u8>), Fault> {
-        let (judge, feed) = (self.judge, Feed::Bytes(input));
-        let attempt = self.run(Job {
-            feed,
-            call: Call::Solution,
+        let (feed, rules) = (Feed::Bytes(input), self.judge.problem.common_rules());
+        if !self.judge.referees.is_empty() {
+            let (result, output) = self.refer(feed, Text::Bytes(answer), cancelled)?;
+            return Ok((result, output.map_or(Ok(Vec::new()), Kept::into_bytes)?));
+        }
+        let job = Job {
+            input: feed.into(),
+            call: Call::Solution(rules),
             answer_size: Bytes(answer.len() as u64),
             cancelled,
             read: &mut read_all,
-        })?;
+        };
+        let (attempt, output) = self.run(job)?.split();
         let compare = |output: &[u8]| {
-            compare::compare(judge.problem.common_rules().comparison, answer, output)
-                .expect("memory can be read")
+            compare::compare(rules.comparison, answer, output).expect("memory can be read")
         };
-        let compared = Attempt {
-            outcome: attempt.outcome,
-            failure: attempt.failure,
-            output: attempt.output.as_deref().map(compare),
-            rerun: attempt.rerun,
-        };
-        let result = conclude(judge, feed, self, compared);
-        Ok((result, attempt.output.unwrap_or_default()))
+        let compared = attempt.with(output.as_deref().map(compare));
+        Ok((self.compared(feed, compared), output.unwrap_or_default()))
     }
 
-    fn spooled_answer(
+    fn compare_as_it_runs(
         &mut self,
         feed: Feed,
-        answer_size: Bytes,
+        answer: Text,
         cancelled: &dyn Fn() -> bool,
-    ) -> Result<(SpooledTempFile, Bytes), Fault> {
-        let judge = self.judge;
+    ) -> Result<CaseResult, Fault> {
+        let (judge, rules) = (self.judge, feed.rules(self.judge.problem));
+        let opened = answer.open(judge)?;
+        let answer_size = Bytes(opened.len_hint());
+        let mut unread = Some(opened);
         let read = &mut |output: &mut dyn Read| {
-            let mut kept = SpooledTempFile::new(ANSWER_IN_MEMORY);
-            let size = io::copy(output, &mut kept).and_then(|size| kept.rewind().map(|()| size));
-            Ok((kept, Bytes(size.map_err(Fault::Output)?)))
+            let expected = unread.take().map_or_else(|| answer.open(judge), Ok)?;
+            compare::compare(rules.comparison, expected, output).map_err(|error| match error {
+                CompareError::Answer(cause) => answer.unreadable(judge, cause),
+                CompareError::Output(cause) => Fault::Output(cause),
+            })
         };
-        let Attempt {
-            outcome,
-            failure,
-            output,
-            ..
-        } = self.run(Job {
-            feed,
-            call: Call::Solution,
+        let attempt = self.run(Job {
+            input: feed.into(),
+            call: Call::Solution(rules),
             answer_size,
             cancelled,
             read,
         })?;
-        let (verdict, message) = match (failure, output) {
-            (None, Some(answer)) => return Ok(answer),
-            (None, None) => (Verdict::WrongAnswer, no_output_file(judge)),
-            (Some(failure), _) => (failure.verdict, failure.message),
-        };
-        Err(Fault::Reference {
-            verdict,
-            message,
-            stderr: outcome.stderr,
-        })
+        Ok(self.compared(feed, attempt))
     }
-}
 
-/// `None` if the case was cancelled.
-pub(super) fn judge(
-    judge: &Judge,
-    case: &Case,
-    live: bool,
-    candidate: &mut Runner,
-    reference: Option<&mut Runner>,
-    cancelled: &dyn Fn() -> bool,
-) -> Option<CaseResult> {
-    match attempt(judge, case, live, candidate, reference, cancelled) {
-        Ok(attempt) => Some(conclude(judge, Feed::Case(case), candidate, attempt)),
-        Err(Fault::Cancelled) => None,
-        Err(fault) => Some(CaseResult::faulted(judge, case, fault)),
-    }
-}
-
-fn attempt(
-    judge: &Judge,
-    case: &Case,
-    live: bool,
-    candidate: &mut Runner,
-    reference: Option<&mut Runner>,
-    cancelled: &dyn Fn() -> bool,
-) -> Result<Attempt<compare::Outcome>, Fault> {
-    let problem = judge.problem;
-    let compare = |answer: &mut dyn Read, output: &mut dyn Read| {
-        compare::compare(problem.common_rules().comparison, answer, output).map_err(|error| {
-            match error {
-                CompareError::Answer(cause) => {
-                    judge.unreadable(&problem.new_answer_path(case), cause)
-                }
-                CompareError::Output(cause) => Fault::Output(cause),
+    fn compared(&self, feed: Feed, attempt: Attempt<compare::Outcome>) -> CaseResult {
+        let mut result = begin(feed, &attempt);
+        let (verdict, message, mismatch) = match (attempt.failure, attempt.output) {
+            (None, Some(compare::Outcome::Match { largest_error })) => {
+                result.largest_error = largest_error;
+                return self.accept(result, Credit::Full);
             }
-        })
-    };
-    if let Some(reference) = reference.filter(|_| live || !case.has_answer()) {
-        let (mut answer, answer_size) = reference.answer(case, cancelled)?;
-        let read = &mut |output: &mut dyn Read| {
-            answer.rewind().map_err(Fault::Output)?;
-            compare(&mut answer, output)
+            (None, Some(compare::Outcome::Mismatch(mismatch))) => {
+                result
+                    .hints
+                    .extend(mismatch.hints.iter().map(ToString::to_string));
+                (Verdict::WrongAnswer, mismatch.summary(), Some(mismatch))
+            }
+            (None, None) => (Verdict::WrongAnswer, no_output_file(self.judge), None),
+            (Some(failure), output) => {
+                if failure.verdict == Verdict::RuntimeError
+                    && matches!(output, Some(compare::Outcome::Match { .. }))
+                {
+                    result.hints.push(
+                        "the output is right, but a program must also end with exit code 0".into(),
+                    );
+                }
+                (failure.verdict, failure.message, None)
+            }
         };
-        return candidate.run(Job {
-            feed: Feed::Case(case),
-            call: Call::Solution,
-            answer_size,
-            cancelled,
-            read,
-        });
+        result.hints.extend(hints(self, verdict, &attempt.outcome));
+        (result.verdict, result.message) = (verdict, Some(message));
+        result.evidence = Some(Evidence::of(
+            self.judge,
+            feed,
+            mismatch,
+            attempt.outcome.stderr,
+        ));
+        result
     }
-    // With no answer and no reference this fails to open, so the case can't pass.
-    let path = problem.new_answer_path(case);
-    let answer = judge.open(&path)?;
-    let answer_size = Bytes(answer.len_hint());
-    let mut unread = Some(answer);
-    let read = &mut |output: &mut dyn Read| {
-        compare(
-            &mut unread.take().map_or_else(|| judge.open(&path), Ok)?,
+
+    /// Has the referees judge a run. Also gives its output.
+    fn refer(
+        &mut self,
+        feed: Feed,
+        answer: Text,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<(CaseResult, Option<Kept>), Fault> {
+        let judge = self.judge;
+        let answer_size = Bytes(answer.open(judge)?.len_hint());
+        let attempt = self.refereed(feed, answer, answer_size, cancelled)?;
+        let mut result = begin(feed, &attempt);
+        let Refereed {
+            ruling,
+            share,
             output,
-        )
-    };
-    candidate.run(Job {
-        feed: Feed::Case(case),
-        call: Call::Solution,
-        answer_size,
-        cancelled,
-        read,
+            transcript,
+            hint,
+            pass,
+        } = attempt.output.expect("a pass was made");
+        result.said = ruling
+            .as_ref()
+            .map(|ruling| ruling.said.as_str().into())
+            .filter(|said: &Box<str>| !said.is_empty());
+        let (verdict, mut message) = match (attempt.failure, &ruling) {
+            (Some(failure), _) => (failure.verdict, failure.message),
+            (None, None) => (Verdict::WrongAnswer, no_output_file(judge)),
+            (None, Some(ruling)) if ruling.credit == Credit::Nothing => {
+                (Verdict::WrongAnswer, rejection(judge, ruling))
+            }
+            (None, Some(ruling)) if share >= 1.0 => {
+                return Ok((self.accept(result, ruling.credit), output));
+            }
+            (None, Some(ruling)) => {
+                (result.credit, result.share) = (ruling.credit, share);
+                let percent = (share * 1e4 + 1e-6).floor() / 1e2;
+                let why = headline(&ruling.said).map(|why| format!(": {why}"));
+                (
+                    Verdict::Partial,
+                    format!("{percent}% credit{}", why.unwrap_or_default()),
+                )
+            }
+        };
+        if judge.problem.passes.get() > 1 && verdict != Verdict::Partial {
+            message = format!("pass {pass}: {message}");
+        }
+        result.hints =
+            hint.map_or_else(|| hints(self, verdict, &attempt.outcome), |hint| vec![hint]);
+        (result.verdict, result.message) = (verdict, Some(message));
+        let mut evidence = Evidence::of(judge, feed, None, attempt.outcome.stderr);
+        if let Some(output) = output
+            .as_ref()
+            .filter(|_| ruling.is_some() && transcript.is_none())
+        {
+            evidence.add_texts(judge, Text::Kept(output), answer);
+        }
+        evidence.transcript = transcript;
+        // Words that fit in the message needn't be shown twice.
+        let said = ruling.map(|ruling| ruling.said);
+        evidence.said = said
+            .filter(|said| headline(said).as_ref() != Some(said))
+            .unwrap_or_default();
+        result.evidence = Some(evidence);
+        Ok((result, output))
+    }
+
+    fn accept(&self, mut result: CaseResult, credit: Credit) -> CaseResult {
+        (result.verdict, result.credit, result.share) = (Verdict::Accepted, credit, 1.0);
+        result.message = result
+            .usage
+            .and_then(|usage| near_miss(usage, self.limits()));
+        result
+    }
+}
+
+/// A result with its measurements, and no verdict yet.
+fn begin<T>(feed: Feed, attempt: &Attempt<T>) -> CaseResult {
+    let Outcome {
+        cpu, wall, memory, ..
+    } = attempt.outcome;
+    CaseResult {
+        usage: Some(Usage { cpu, wall, memory }),
+        rerun: attempt.rerun,
+        ..feed
+            .case()
+            .map_or_else(CaseResult::unnamed, CaseResult::skipped)
+    }
+}
+
+/// The start of a referee's words, if it had any.
+pub(super) fn headline(said: &str) -> Option<String> {
+    let mut letters = first_line(said).chars();
+    let mut line: String = letters.by_ref().take(MESSAGE_LENGTH).collect();
+    line.extend(letters.next().map(|_| '…'));
+    Some(line).filter(|line| !line.is_empty())
+}
+
+pub(super) fn rejection(judge: &Judge, ruling: &Ruling) -> String {
+    headline(&ruling.said).unwrap_or_else(|| match judge.problem.interactor {
+        Some(_) => "the interaction was rejected".into(),
+        None => "the checker rejects the output".into(),
     })
 }
 
-fn conclude(
-    judge: &Judge,
-    feed: Feed,
-    candidate: &Runner,
-    attempt: Attempt<compare::Outcome>,
-) -> CaseResult {
-    let Attempt {
-        outcome,
-        failure,
-        output,
-        rerun,
-    } = attempt;
-    let mut result = match feed {
-        Feed::Case(case) => CaseResult::skipped(case),
-        Feed::Bytes(_) => CaseResult::unnamed(),
-    };
-    result.usage = Some(Usage {
-        cpu: outcome.cpu,
-        wall: outcome.wall,
-        memory: outcome.memory,
-    });
-    result.rerun = rerun;
-    let (verdict, message, mismatch) = match (failure, output) {
-        (None, Some(compare::Outcome::Match { largest_error })) => {
-            (result.verdict, result.credit, result.share) = (Verdict::Accepted, Credit::Full, 1.0);
-            result.largest_error = largest_error;
-            result.message = result
-                .usage
-                .and_then(|usage| near_miss(usage, candidate.entrant.limits));
-            return result;
-        }
-        (None, Some(compare::Outcome::Mismatch(mismatch))) => {
-            (Verdict::WrongAnswer, mismatch.summary(), Some(mismatch))
-        }
-        (None, None) => (Verdict::WrongAnswer, no_output_file(judge), None),
-        (Some(failure), output) => {
-            if failure.verdict == Verdict::RuntimeError
-                && matches!(output, Some(compare::Outcome::Match { .. }))
-            {
-                result.hints.push(
-                    "the output is right, but a program must also end with exit code 0".into(),
-                );
-            }
-            (failure.verdict, failure.message, None)
-        }
-    };
-    result.hints.extend(
-        mismatch
-            .iter()
-            .flat_map(|mismatch| &mismatch.hints)
-            .map(ToString::to_string),
-    );
-    result
-        .hints
-        .extend(hints(judge, candidate, verdict, &outcome));
-    (result.verdict, result.message) = (verdict, Some(message));
-    result.evidence = Some(match feed {
-        Feed::Case(case) => Evidence::gather(judge, case, mismatch, outcome.stderr),
-        Feed::Bytes(input) => Evidence::of_bytes(input, mismatch, outcome.stderr),
-    });
-    result
-}
-
-pub(super) fn read_all(output: &mut dyn Read) -> Result<Vec<u8>, Fault> {
-    let mut bytes = Vec::new();
-    output.read_to_end(&mut bytes).map_err(Fault::Output)?;
-    Ok(bytes)
-}
-
-fn no_output_file(judge: &Judge) -> String {
+pub(super) fn no_output_file(judge: &Judge) -> String {
     format!(
         "it didn't write the file {}",
         judge.problem.files.output.as_deref().unwrap_or_default()
@@ -266,7 +263,8 @@ pub(crate) fn near_miss(usage: Usage, limits: Limits) -> Option<String> {
 }
 
 /// Likely causes that the output alone doesn't show.
-fn hints(judge: &Judge, candidate: &Runner, verdict: Verdict, outcome: &Outcome) -> Vec<String> {
+fn hints(candidate: &Runner, verdict: Verdict, outcome: &Outcome) -> Vec<String> {
+    let judge = candidate.judge;
     let (files, diagnosis) = (&judge.problem.files, candidate.diagnosis());
     let mut hints = Vec::new();
     if let Some(name) = diagnosis.input_file.filter(|_| files.input.is_none()) {

@@ -1,16 +1,24 @@
 //! (program, problem) -> events and a report. It never prints.
 
+mod answer;
+mod call;
 mod case;
 pub(crate) mod containment;
 mod ending;
 mod entrant;
+mod fault;
+mod interaction;
 mod limits;
+mod passes;
 mod record;
+mod referee;
 mod runner;
 mod schedule;
 mod seed;
+mod text;
 mod time;
 mod tools;
+mod transcript;
 mod validators;
 mod verdict;
 
@@ -24,17 +32,21 @@ use oj_sandbox::Level;
 
 pub(crate) use case::near_miss;
 pub(crate) use entrant::Entrant;
+pub(crate) use fault::Fault;
 pub(crate) use limits::Limits;
-pub(crate) use record::{CaseResult, Evidence, Report, Submission, Usage};
-pub(crate) use runner::{Fault, Feed, Runner};
+pub(crate) use record::{CaseResult, Evidence, Report, Sample, Submission, Usage};
+pub(crate) use referee::Appointed;
+pub(crate) use runner::Runner;
 pub(crate) use schedule::{default_jobs, in_order, on_workers};
 pub(crate) use seed::Seed;
+pub(crate) use text::{Feed, Kept};
 pub(crate) use time::{show_limit, show_time};
 pub(crate) use tools::Role;
+pub(crate) use transcript::Transcript;
 pub(crate) use validators::{Objection, Unrun, Validation, Validator, Validators};
 pub(crate) use verdict::Verdict;
 
-use crate::problem::{Case, CaseFile, CaseFileError, Problem, SavedAs};
+use crate::problem::{CaseFile, CaseFileError, Problem, SavedAs};
 use crate::program::Languages;
 
 /// Evidence is a few KB a case, so it is kept for this many failures, and the first of each verdict.
@@ -51,6 +63,8 @@ pub(crate) enum Event<'a> {
 pub(crate) struct Judge<'a> {
     pub problem: &'a Problem,
     pub languages: &'a Languages,
+    /// The problem's: its interactor first, then its checkers.
+    pub referees: &'a [Appointed],
     pub level: Level,
     pub jobs: NonZeroUsize,
     /// Case files are used byte for byte.
@@ -108,12 +122,12 @@ impl Judge<'_> {
                 )
             },
             |(candidate, reference), index, cancelled| {
-                let result = case::judge(
-                    self,
-                    &cases[index],
-                    trial.live,
-                    candidate,
-                    reference.as_mut(),
+                let case = &cases[index];
+                let is_live = (trial.live || !case.has_answer())
+                    && self.problem.takes_answers_from_reference();
+                let result = candidate.judge_case(
+                    case,
+                    reference.as_mut().filter(|_| is_live),
                     cancelled,
                 )?;
                 on_event(Event::Progress);
@@ -139,16 +153,6 @@ impl Judge<'_> {
             .as_ref()
             .map(|language| language.name.clone());
         Submission::from_cases(trial.id, language, *limits, self.problem, results)
-    }
-
-    /// Judges one case against its stored answer. `None` if it was cancelled.
-    pub(crate) fn case(
-        &self,
-        case: &Case,
-        candidate: &mut Runner,
-        cancelled: &dyn Fn() -> bool,
-    ) -> Option<CaseResult> {
-        case::judge(self, case, false, candidate, None, cancelled)
     }
 
     /// Holds off any run that must be alone, and waits for one that is.

@@ -5,13 +5,15 @@ use std::time::Duration;
 
 use oj_sandbox::{Bytes, Captured, Level};
 
-use super::{Fault, Judge, Limits, Verdict};
+use super::case::headline;
+use super::text::Text;
+use super::{Fault, Feed, Judge, Limits, Transcript, Verdict};
 use crate::compare::Mismatch;
 use crate::problem::{Case, Credit, Problem, Score};
 use crate::program::CompileError;
 
-/// How much of a failing input is kept to show.
-const INPUT_SHOWN: u64 = 4096;
+/// How much of an input or an output is kept to show.
+const SHOWN: u64 = 4096;
 
 pub(crate) struct Report<'a> {
     pub problem: &'a Problem,
@@ -48,6 +50,8 @@ pub(crate) struct CaseResult {
     pub usage: Option<Usage>,
     /// One line. It may hold anything that the program printed.
     pub message: Option<String>,
+    /// All that the deciding referee said, whatever the verdict.
+    pub said: Option<Box<str>>,
     pub hints: Vec<String>,
     /// The result is the better of two runs.
     pub rerun: bool,
@@ -72,44 +76,64 @@ pub(crate) struct Evidence {
     pub input_size: u64,
     pub mismatch: Option<Box<Mismatch>>,
     pub stderr: Captured,
+    /// The output that a checker ruled on, and the answer that it had.
+    pub texts: Option<[Sample; 2]>,
+    pub transcript: Option<Transcript>,
+    /// A referee's words, if the case's message doesn't hold them all.
+    pub said: String,
+}
+
+/// The start of a text.
+#[derive(Default)]
+pub(crate) struct Sample {
+    pub start: Vec<u8>,
+    pub size: u64,
+}
+
+impl Sample {
+    fn of(judge: &Judge, text: Text) -> Self {
+        let mut start = Vec::new();
+        let file = text.open(judge).ok();
+        let size = file.as_ref().map_or(0, |file| file.len_hint());
+        let _ = file.map(|file| file.take(SHOWN).read_to_end(&mut start));
+        let read = start.len() as u64;
+        Self {
+            start,
+            size: if read < SHOWN { read } else { size.max(read) },
+        }
+    }
 }
 
 impl Evidence {
-    pub(crate) fn of_bytes(
-        input: &[u8],
-        mismatch: Option<Box<Mismatch>>,
-        stderr: Captured,
-    ) -> Box<Self> {
-        Box::new(Self {
-            input: input[..input.len().min(INPUT_SHOWN as usize)].to_vec(),
-            input_size: input.len() as u64,
-            mismatch,
-            stderr,
-        })
-    }
-
     pub(crate) fn gather(
         judge: &Judge,
         case: &Case,
         mismatch: Option<Box<Mismatch>>,
         stderr: Captured,
     ) -> Box<Self> {
-        let mut input = Vec::new();
-        let file = judge.open(&judge.problem.input_path(case)).ok();
-        let size = file.as_ref().map_or(0, |file| file.len_hint());
-        let _ = file.map(|file| file.take(INPUT_SHOWN).read_to_end(&mut input));
-        let read = input.len() as u64;
-        let input_size = if read < INPUT_SHOWN {
-            read
-        } else {
-            size.max(read)
-        };
+        Self::of(judge, Feed::Case(case), mismatch, stderr)
+    }
+
+    pub(super) fn of(
+        judge: &Judge,
+        feed: Feed,
+        mismatch: Option<Box<Mismatch>>,
+        stderr: Captured,
+    ) -> Box<Self> {
+        let Sample { start, size } = Sample::of(judge, feed.into());
         Box::new(Self {
-            input,
-            input_size,
+            input: start,
+            input_size: size,
             mismatch,
             stderr,
+            texts: None,
+            transcript: None,
+            said: String::new(),
         })
+    }
+
+    pub(super) fn add_texts(&mut self, judge: &Judge, output: Text, answer: Text) {
+        self.texts = Some([output, answer].map(|text| Sample::of(judge, text)));
     }
 }
 
@@ -132,6 +156,7 @@ impl CaseResult {
             share: 0.0,
             usage: None,
             message: None,
+            said: None,
             hints: Vec::new(),
             rerun: false,
             largest_error: None,
@@ -145,21 +170,15 @@ impl CaseResult {
         result.verdict = Verdict::JudgeError;
         result.message = Some(fault.to_string());
         result.bad_file = matches!(fault, Fault::CaseFile(_));
-        if let Fault::Reference {
-            stderr, verdict, ..
-        } = fault
-        {
-            result.evidence = Some(Evidence::gather(judge, case, None, stderr));
-            let hint = match verdict {
-                Verdict::TimeLimit => "if the reference needs more, raise --time-limit",
-                Verdict::MemoryLimit => "if the reference needs more, raise --memory-limit",
-                Verdict::OutputLimit => "if the reference needs more, raise --output-limit",
-                Verdict::JudgeError => return result,
-                _ => "mend the reference, or this input if it breaks the problem's rules",
-            };
-            result.hints.push(hint.into());
-        }
+        result.hints.extend(fault.remedy().map(Into::into));
+        result.evidence = fault
+            .into_stderr()
+            .map(|stderr| Evidence::gather(judge, case, None, stderr));
         result
+    }
+
+    pub(crate) fn said_in_brief(&self) -> Option<String> {
+        headline(self.said.as_ref()?)
     }
 
     /// The fraction earned.

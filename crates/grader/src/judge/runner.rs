@@ -1,50 +1,28 @@
 //! Runs one program on one input, and again alone if the first result is in doubt.
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 use std::sync::atomic::Ordering;
 
 use oj_sandbox::{Bytes, Command, Input, Outcome, Sandbox, Stop, host};
 
+use super::call::Call;
 use super::ending::{self, Doubt, Failure};
-use super::{Entrant, Judge, Limits, Role, Seed, Verdict};
-use crate::problem::{Case, CaseFileError, Content, NamedFiles};
+use super::text::Text;
+use super::{Entrant, Fault, Judge, Limits, Verdict};
+use crate::problem::{Content, NamedFiles};
 use crate::program::Diagnosis;
 
 /// After this many, a slow program no longer holds up the rest.
 const FAILED_RERUNS: u32 = 3;
-
-/// Why a case has no verdict of the candidate's own.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum Fault {
-    #[error(transparent)]
-    CaseFile(#[from] CaseFileError),
-    #[error("the sandbox failed: {0}; `grader doctor` shows what works here")]
-    Sandbox(#[from] oj_sandbox::Error),
-    #[error("could not keep the output: {0}; check that TMPDIR has room")]
-    Output(io::Error),
-    #[error("the reference failed ({verdict}): {message}")]
-    Reference {
-        verdict: Verdict,
-        message: String,
-        stderr: oj_sandbox::Captured,
-    },
-    #[error("the {role} failed ({verdict}): {message}")]
-    Tool {
-        role: Role,
-        verdict: Verdict,
-        message: String,
-        stderr: oj_sandbox::Captured,
-    },
-    #[error("cancelled")]
-    Cancelled,
-}
 
 /// One worker's sandbox for one program.
 pub(crate) struct Runner<'a> {
     pub(super) judge: &'a Judge<'a>,
     pub(super) entrant: &'a Entrant,
     warm: Option<(Sandbox, Command)>,
+    /// Those of the judge's referees, once one has been needed.
+    pub(super) partners: Vec<Runner<'a>>,
 }
 
 pub(super) struct Attempt<T> {
@@ -56,26 +34,47 @@ pub(super) struct Attempt<T> {
     pub rerun: bool,
 }
 
-/// What a run reads.
-#[derive(Clone, Copy)]
-pub(crate) enum Feed<'a> {
-    Case(&'a Case),
-    Bytes(&'a [u8]),
+impl<T> Attempt<T> {
+    pub(super) fn split(self) -> (Attempt<()>, Option<T>) {
+        let Self {
+            outcome,
+            failure,
+            output,
+            rerun,
+        } = self;
+        (
+            Attempt {
+                outcome,
+                failure,
+                output: None,
+                rerun,
+            },
+            output,
+        )
+    }
 }
 
-/// How a program is spoken to.
-#[derive(Clone, Copy)]
-pub(super) enum Call {
-    /// Through the problem's named files, if it has any.
-    Solution,
-    Validator,
-    Generator(Seed),
+impl Attempt<()> {
+    pub(super) fn with<T>(self, output: impl Into<Option<T>>) -> Attempt<T> {
+        let Self {
+            outcome,
+            failure,
+            rerun,
+            ..
+        } = self;
+        Attempt {
+            outcome,
+            failure,
+            output: output.into(),
+            rerun,
+        }
+    }
 }
 
 /// One run's needs. `read` is called once for each attempt.
 pub(super) struct Job<'a, T> {
-    pub feed: Feed<'a>,
-    pub call: Call,
+    pub input: Text<'a>,
+    pub call: Call<'a>,
     pub answer_size: Bytes,
     pub cancelled: &'a dyn Fn() -> bool,
     pub read: &'a mut dyn FnMut(&mut dyn Read) -> Result<T, Fault>,
@@ -87,6 +86,7 @@ impl<'a> Runner<'a> {
             judge,
             entrant,
             warm: None,
+            partners: Vec::new(),
         }
     }
 
@@ -101,12 +101,24 @@ impl<'a> Runner<'a> {
         diagnosis.get_or_init(|| Diagnosis::of(program, self.judge.languages))
     }
 
+    /// The sandbox of the run that has just ended.
+    pub(super) fn sandbox(&self) -> &Sandbox {
+        &self.warm.as_ref().expect("a run has ended").0
+    }
+
     pub(super) fn run<T>(&mut self, mut job: Job<T>) -> Result<Attempt<T>, Fault> {
+        self.with_rerun(|runner| runner.attempt(&mut job))
+    }
+
+    pub(super) fn with_rerun<T>(
+        &mut self,
+        mut attempt: impl FnMut(&mut Self) -> Result<Attempt<T>, Fault>,
+    ) -> Result<Attempt<T>, Fault> {
         let entrant = self.entrant;
         let shared = &self.judge.shared;
         let first = {
             let _turn = shared.turns.read();
-            self.attempt(&mut job)?
+            attempt(self)?
         };
         let Some(doubt) = ending::doubt(&first.outcome, entrant.limits) else {
             return Ok(first);
@@ -124,7 +136,7 @@ impl<'a> Runner<'a> {
             return Ok(self.blame_host(first, shared.oom_kills_at_start));
         };
         let oom_kills = host::oom_kills();
-        let second = self.attempt(&mut job)?;
+        let second = attempt(self)?;
         let is_slow = |attempt: &Attempt<T>| {
             attempt
                 .failure
@@ -159,58 +171,53 @@ impl<'a> Runner<'a> {
         attempt
     }
 
-    fn attempt<T>(&mut self, job: &mut Job<T>) -> Result<Attempt<T>, Fault> {
-        if (job.cancelled)() {
-            return Err(Fault::Cancelled);
-        }
-        // A sandbox that fails isn't put back, so the next case gets a new one.
+    /// A sandbox that fails isn't put back, so the next case gets a new one.
+    pub(super) fn in_sandbox<T>(
+        &mut self,
+        work: impl FnOnce(&mut Sandbox, &Command) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
         let (mut sandbox, command) = self
             .warm
             .take()
             .map_or_else(|| self.entrant.sandbox(), Ok)?;
-        let attempt = self.attempt_in(&mut sandbox, &command, job)?;
+        let result = work(&mut sandbox, &command)?;
         self.warm = Some((sandbox, command));
-        Ok(attempt)
+        Ok(result)
     }
 
-    fn attempt_in<T>(
-        &self,
+    fn attempt<T>(&mut self, job: &mut Job<T>) -> Result<Attempt<T>, Fault> {
+        if (job.cancelled)() {
+            return Err(Fault::Cancelled);
+        }
+        let (judge, limits) = (self.judge, self.limits());
+        let kill_points = limits.kill_points(job.answer_size);
+        let (outcome, output) =
+            self.in_sandbox(|sandbox, command| job.run_in(judge, sandbox, command, kill_points))?;
+        let failure = ending::failure(&outcome, limits, kill_points.output, || self.diagnosis());
+        Ok(Attempt {
+            outcome,
+            failure,
+            output,
+            rerun: false,
+        })
+    }
+}
+
+impl<T> Job<'_, T> {
+    fn run_in(
+        &mut self,
+        judge: &Judge,
         sandbox: &mut Sandbox,
         command: &Command,
-        job: &mut Job<T>,
-    ) -> Result<Attempt<T>, Fault> {
-        let entrant = self.entrant;
-        let judge = self.judge;
-        let (streams, seeded) = (NamedFiles::default(), job.call.seeded(command));
-        let command = seeded.as_ref().unwrap_or(command);
-        let files = match job.call {
-            Call::Solution => &judge.problem.files,
-            Call::Validator | Call::Generator(_) => &streams,
+        kill_points: oj_sandbox::Limits,
+    ) -> Result<(Outcome, Option<T>), Fault> {
+        let files = match self.call {
+            Call::Solution(_) => &judge.problem.files,
+            _ => &NamedFiles::default(),
         };
-        let kill_points = entrant.limits.kill_points(job.answer_size);
-        let (path, mut input) = match job.feed {
-            Feed::Case(case) => {
-                let path = judge.problem.input_path(case);
-                let input = judge.open(&path)?;
-                (Some(path), input)
-            }
-            Feed::Bytes(bytes) => (None, bytes.to_vec().into()),
-        };
-        sandbox.clear()?;
-        // The sandbox reads a large input for us, and would take the blame for damage inside it.
-        let blame = |error: oj_sandbox::Error| {
-            let Some(path) = &path else {
-                return error.into();
-            };
-            let reread = judge
-                .open(path)
-                .map(|mut file| io::copy(&mut file, &mut io::sink()));
-            match reread {
-                Ok(Ok(_)) => error.into(),
-                Ok(Err(cause)) => judge.unreadable(path, cause),
-                Err(fault) => fault,
-            }
-        };
+        let command = self.call.furnish(judge, sandbox, command)?;
+        let (path, mut input) = (self.input.path(judge.problem), self.input.open(judge)?);
+        let blame = |error| self.input.blame(judge, error);
         let mut content = match &files.input {
             Some(name) => sandbox
                 .put(Path::new(name), &mut input)
@@ -225,11 +232,11 @@ impl<'a> Runner<'a> {
             (Content::Converted(text), _) => Input::Stream(text),
         };
         let mut running = sandbox
-            .start(command, kill_points, stdin)
+            .start(&command, kill_points, stdin)
             .map_err(blame)?
-            .cancel_when(job.cancelled);
+            .cancel_when(self.cancelled);
         let mut output = match files.output {
-            None => Some((job.read)(&mut running)?),
+            None => Some((self.read)(&mut running)?),
             Some(_) => None,
         };
         let mut outcome = running.finish()?;
@@ -243,17 +250,9 @@ impl<'a> Runner<'a> {
             if file.metadata().map_err(Fault::Output)?.len() > kill_points.output.0 {
                 outcome.stop = Some(Stop::Output);
             } else {
-                output = Some((job.read)(&mut file)?);
+                output = Some((self.read)(&mut file)?);
             }
         }
-        let failure = ending::failure(&outcome, entrant.limits, kill_points.output, || {
-            self.diagnosis()
-        });
-        Ok(Attempt {
-            outcome,
-            failure,
-            output,
-            rerun: false,
-        })
+        Ok((outcome, output))
     }
 }

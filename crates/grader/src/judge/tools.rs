@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use oj_sandbox::{Bytes, Captured, Command};
+use oj_sandbox::{Bytes, Captured};
 
-use super::case::read_all;
+use super::call::Call;
 use super::ending::Failure;
-use super::runner::{Call, Job};
-use super::{Fault, Feed, Runner, Seed};
+use super::runner::Job;
+use super::text::{Text, read_all};
+use super::{Fault, Runner, Seed};
 use crate::problem::CaseFile;
 
 /// The part that one of the problem's own programs plays.
@@ -16,6 +17,8 @@ pub(crate) enum Role {
     Reference,
     Generator,
     Validator,
+    Checker,
+    Interactor,
 }
 
 impl Runner<'_> {
@@ -26,7 +29,7 @@ impl Runner<'_> {
         cancelled: &dyn Fn() -> bool,
     ) -> Result<Vec<u8>, Fault> {
         let attempt = self.run(Job {
-            feed: Feed::Bytes(&[]),
+            input: Text::EMPTY,
             call: Call::Generator(seed),
             answer_size: Bytes(0),
             cancelled,
@@ -39,18 +42,6 @@ impl Runner<'_> {
                 self.judge.raw,
             )),
         }
-    }
-}
-
-impl Call {
-    /// The command for this call, if it isn't the usual one.
-    pub(super) fn seeded(self, command: &Command) -> Option<Command> {
-        let Self::Generator(seed) = self else {
-            return None;
-        };
-        let mut command = command.clone();
-        seed.pass_in(&mut command.args);
-        Some(command)
     }
 }
 
@@ -72,6 +63,8 @@ impl fmt::Display for Role {
             Self::Reference => "reference",
             Self::Generator => "generator",
             Self::Validator => "validator",
+            Self::Checker => "checker",
+            Self::Interactor => "interactor",
         })
     }
 }

@@ -4,10 +4,11 @@ use std::io::Read;
 
 use oj_sandbox::{Bytes, Captured, Exit, Signal};
 
-use super::case::read_all;
-use super::runner::{Call, Job};
+use super::call::Call;
+use super::runner::Job;
+use super::text::read_all;
 use super::{Entrant, Fault, Feed, Judge, Role, Runner, Verdict};
-use crate::problem::ValidExit;
+use crate::problem::{Rules, ValidExit};
 
 /// How ICPC validators say that an input is valid.
 const ICPC_VALID: i32 = 42;
@@ -101,9 +102,17 @@ impl Validator<Entrant> {
     ) -> Result<Option<Objection>, Fault> {
         // A Checktestdata file is read by a tool with conventions of its own.
         let is_grammar = self.program.program.is_grammar();
+        let rules = feed.rules(runner.judge.problem);
+        let args = (self.name.as_ref())
+            .and_then(|name| rules.validator_args.get(name))
+            .map_or(&[][..], Vec::as_slice);
+        let call = match is_grammar {
+            true => Call::Validator(&Rules::default(), &[]),
+            false => Call::Validator(rules, args),
+        };
         let attempt = runner.run(Job {
-            feed,
-            call: Call::Validator,
+            input: feed.into(),
+            call,
             answer_size: Bytes(0),
             cancelled,
             read: &mut |output| read_all(&mut output.take(REASON_KEPT)),

@@ -48,6 +48,11 @@ impl Problem {
             self.files = settings.files;
         }
         self.languages = settings.languages;
-        Ok(())
+        self.set_referees(
+            settings.checker.as_ref(),
+            settings.interactor.as_ref(),
+            stated,
+        )
+        .map_err(|message| Mistake::from(message).in_folder(&self.folder))
     }
 }

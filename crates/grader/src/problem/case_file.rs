@@ -82,6 +82,16 @@ impl CaseFile {
         })
     }
 
+    /// A file that is read as it is, from where it stands.
+    pub(crate) fn untouched(file: File, size: u64) -> Self {
+        Self {
+            content: Content::Untouched(file),
+            position: 0,
+            saved_as: None,
+            size,
+        }
+    }
+
     /// What a program would read if `bytes` were saved as a case file.
     pub(crate) fn plain(bytes: Vec<u8>, raw: bool) -> Vec<u8> {
         let format = (!raw).then(|| TextFormat::detect(&bytes, &[])).flatten();

@@ -26,6 +26,7 @@ mod package;
 mod pairing;
 mod private;
 mod programs;
+mod referee_settings;
 mod rules;
 mod score;
 mod settings;

@@ -1,11 +1,12 @@
 //! The programs that belong to a problem, as it names them.
 
+use std::ffi::OsString;
 use std::fmt;
 use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::{Limits, Problem};
+use super::{Case, Limits, Problem};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct OwnProgram {
@@ -18,6 +19,8 @@ pub(crate) struct OwnProgram {
 pub(crate) enum Source {
     /// A PROGRAM string, whose relative paths start at the problem's folder.
     Written(String),
+    /// A PROGRAM string from the command line.
+    Given(OsString),
     Packaged(Packaged),
 }
 
@@ -70,7 +73,8 @@ pub(crate) enum Protocol {
     Oj,
 }
 
-/// The unit of the score that a referee reports, where its protocol has none.
+/// The unit of the score that a referee reports, where its protocol has none. Saved results
+/// depend on this order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Scale {
@@ -86,6 +90,27 @@ pub(crate) enum Scale {
 impl Problem {
     pub(crate) fn referees(&self) -> impl Iterator<Item = &Referee> {
         self.interactor.iter().chain(&self.checkers)
+    }
+
+    /// An interactor with no checker, or one of several passes, has answers of a kind of its own.
+    pub(crate) fn takes_answers_from_reference(&self) -> bool {
+        self.passes.get() == 1 && (self.interactor.is_none() || !self.checkers.is_empty())
+    }
+
+    /// The cases that can't be judged until they have an answer. Referees may need none at all.
+    pub(crate) fn unanswered(&self, has_reference: bool) -> impl Iterator<Item = &Case> {
+        let has_none = || {
+            !self
+                .cases
+                .iter()
+                .chain(&self.left_out)
+                .any(Case::has_answer)
+        };
+        let go_without = !self.takes_answers_from_reference()
+            || (!self.checkers.is_empty() && !has_reference && has_none());
+        self.cases
+            .iter()
+            .filter(move |case| !go_without && !case.has_answer())
     }
 
     pub(crate) fn own_programs(&self) -> impl Iterator<Item = &OwnProgram> {
@@ -110,7 +135,15 @@ impl Protocol {
         }
     }
 
-    pub(crate) fn can_interact(self) -> bool {
+    /// The names that will do, for a message.
+    pub(crate) fn choices(for_interactor: bool) -> String {
+        let fitting = Self::ALL
+            .into_iter()
+            .filter(|each| !for_interactor || each.can_interact());
+        Vec::from_iter(fitting.map(Self::name)).join(", ")
+    }
+
+    pub(super) fn can_interact(self) -> bool {
         matches!(self, Self::Testlib | Self::Kattis)
     }
 }

@@ -29,6 +29,10 @@ impl Problem {
         &self.rules[case.rules]
     }
 
+    pub(crate) fn all_rules(&self) -> &[Rules] {
+        &self.rules
+    }
+
     pub(crate) fn all_rules_mut(&mut self) -> &mut [Rules] {
         &mut self.rules
     }

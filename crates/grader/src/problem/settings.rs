@@ -13,6 +13,7 @@ use super::comparison::{Comparison, Mode};
 use super::converter::convert;
 use super::error::ProblemError;
 use super::groups::Scoring;
+use super::referee_settings::RefereeSettings;
 use super::text_format::TextFormat;
 use super::toml_advice::explain;
 use super::units::{deserialize_size, deserialize_time};
@@ -31,6 +32,8 @@ pub(super) struct Settings {
     pub validator: Option<String>,
     pub limits: Limits,
     pub compare: Option<Comparison>,
+    pub checker: Option<RefereeSettings>,
+    pub interactor: Option<RefereeSettings>,
     pub files: NamedFiles,
     pub groups: BTreeMap<String, GroupSettings>,
     pub languages: BTreeMap<String, LanguageSettings>,
@@ -139,16 +142,6 @@ impl Settings {
             )
             .into());
         }
-        if let Some(key) = ["checker", "interactor"]
-            .iter()
-            .find(|key| table.contains_key(**key))
-        {
-            return Err(format!(
-                "[{key}] is not supported by this version of grader; \
-                 remove it only if comparing with the answers judges this problem correctly"
-            )
-            .into());
-        }
         let settings: Self = toml::from_str(&text).map_err(|error| explain(&error, &text))?;
         settings.check()?;
         Ok(settings)
@@ -177,6 +170,16 @@ impl Settings {
         ] {
             if value.as_ref().is_some_and(|text| text.trim().is_empty()) {
                 return Err(format!("`{key}` is empty; fill it in or remove it"));
+            }
+        }
+        for (table, settings) in [("checker", &self.checker), ("interactor", &self.interactor)] {
+            settings
+                .iter()
+                .try_for_each(|settings| settings.check(table))?;
+            if settings.is_some() && self.compare.is_some() {
+                return Err(format!(
+                    "[{table}] judges outputs in place of [compare]; remove one of the two"
+                ));
             }
         }
         let NamedFiles { input, output } = &self.files;

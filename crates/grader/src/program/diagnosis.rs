@@ -8,7 +8,8 @@ use super::language::pattern;
 use super::{Language, Languages, Program};
 
 pub(crate) struct Diagnosis {
-    exceptions: Vec<Regex>,
+    /// Each with the trace that a real one comes with.
+    exceptions: Vec<(Regex, Option<String>)>,
     out_of_memory: Vec<String>,
     /// The habitual input and output files that the program opens.
     pub input_file: Option<&'static str>,
@@ -26,8 +27,7 @@ impl Diagnosis {
         Self {
             exceptions: languages
                 .iter()
-                .filter_map(|l| l.exception.as_deref())
-                .map(pattern)
+                .filter_map(|l| Some((pattern(l.exception.as_ref()?), l.trace.clone())))
                 .collect(),
             out_of_memory: languages
                 .iter()
@@ -48,12 +48,24 @@ impl Diagnosis {
 
     /// The uncaught exception, panic or failed assertion, on one line.
     pub(crate) fn exception(&self, stderr: &Captured) -> Option<String> {
+        self.find_exception(stderr, false)
+    }
+
+    /// Likewise, but never a line that the program may have printed on purpose.
+    pub(crate) fn crash(&self, stderr: &Captured) -> Option<String> {
+        self.find_exception(stderr, true)
+    }
+
+    fn find_exception(&self, stderr: &Captured, needs_trace: bool) -> Option<String> {
         [stderr.tail(), stderr.head()].into_iter().find_map(|part| {
             let text = String::from_utf8_lossy(part);
             let found = self
                 .exceptions
                 .iter()
-                .find_map(|regex| regex.captures_iter(&text).last())?;
+                .filter(|(_, trace)| {
+                    !needs_trace || trace.as_ref().is_none_or(|trace| text.contains(trace))
+                })
+                .find_map(|(regex, _)| regex.captures_iter(&text).last())?;
             let name = found.iter().skip(1).flatten().next()?.as_str();
             Some(name.trim().replace('\n', " ").chars().take(160).collect())
         })

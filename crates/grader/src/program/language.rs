@@ -48,6 +48,10 @@ pub(crate) struct Language {
     pub(super) declared_encoding: Option<String>,
     /// Captures the line of standard error that names an uncaught exception.
     pub(super) exception: Option<String>,
+    /// What a real crash shows besides, where a program might print such a line itself.
+    pub(super) trace: Option<String>,
+    /// How a program flushes its output, for a hint.
+    pub flush: Option<String>,
     /// What the runtime prints as it dies for want of heap.
     pub(super) out_of_memory: Vec<String>,
     /// A program that prints "hello", to tell a broken toolchain from a broken source.

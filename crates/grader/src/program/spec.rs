@@ -127,6 +127,7 @@ impl Spec {
     ) -> Result<Self, ProgramError> {
         let spec = match &program.source {
             Source::Written(text) => Self::parse(text.as_ref(), &problem.folder, None, languages),
+            Source::Given(text) => Self::parse(text, Path::new("."), None, languages),
             Source::Packaged(packaged) => Self::packaged(packaged, problem, languages),
         };
         spec.map(Self::of_problem).map_err(|error| match error {

@@ -8,6 +8,7 @@ mod schema;
 pub(crate) mod stress;
 pub(crate) mod verify;
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -117,8 +118,8 @@ struct CaseJson<'a> {
     /// Peak resident memory.
     #[cfg_attr(test, schemars(with = "Option<u64>"))]
     memory_bytes: Option<Bytes>,
-    /// One line on the failure or near miss. Its wording may change.
-    message: Option<&'a str>,
+    /// One line on the failure or near miss, or from the checker. Its wording may change.
+    message: Option<Cow<'a, str>>,
     /// Likely causes. Their wording may change.
     hints: &'a [String],
     /// Whether the case was run again alone.
@@ -131,17 +132,20 @@ struct Cases<'a>(&'a Problem, &'a [CaseResult]);
 impl Serialize for Cases<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(problem, cases) = self;
-        serializer.collect_seq(cases.iter().map(|case| CaseJson {
-            name: &case.name,
-            group: case.group.map(|group| problem.groups[group].name.as_str()),
-            verdict: case.verdict,
-            score: case.score(),
-            cpu_ms: case.usage.map(|usage| millis(usage.cpu)),
-            wall_ms: case.usage.map(|usage| millis(usage.wall)),
-            memory_bytes: case.usage.map(|usage| usage.memory),
-            message: case.message.as_deref(),
-            hints: &case.hints,
-            rerun: case.rerun,
+        serializer.collect_seq(cases.iter().map(|case| {
+            CaseJson {
+                name: &case.name,
+                group: case.group.map(|group| problem.groups[group].name.as_str()),
+                verdict: case.verdict,
+                score: case.score(),
+                cpu_ms: case.usage.map(|usage| millis(usage.cpu)),
+                wall_ms: case.usage.map(|usage| millis(usage.wall)),
+                memory_bytes: case.usage.map(|usage| usage.memory),
+                message: (case.message.as_deref().map(Cow::from))
+                    .or_else(|| case.said_in_brief().map(Cow::from)),
+                hints: &case.hints,
+                rerun: case.rerun,
+            }
         }))
     }
 }

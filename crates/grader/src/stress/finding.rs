@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use oj_sandbox::Captured;
 
-use crate::judge::{CaseResult, Evidence, Fault, Objection, Role, Seed, Verdict};
+use crate::judge::{CaseResult, Evidence, Fault, Objection, Seed, Verdict};
 
 /// As a multiple of the time limit. A run that had to be killed is beyond it.
 const NARROW_MISS: f64 = 1.2;
@@ -120,36 +120,12 @@ impl Breakdown {
 
 impl Setback {
     pub(super) fn of(fault: Fault, input: Option<&[u8]>) -> Self {
+        if matches!(fault, Fault::Cancelled) {
+            return Self::Cancelled;
+        }
         let mut breakdown = Breakdown::new(fault.to_string(), input);
-        let (role, verdict, stderr) = match fault {
-            Fault::Cancelled => return Self::Cancelled,
-            Fault::Reference {
-                verdict, stderr, ..
-            } => (Role::Reference, verdict, stderr),
-            Fault::Tool {
-                role,
-                verdict,
-                stderr,
-                ..
-            } => (role, verdict, stderr),
-            _ => return Self::Broke(breakdown),
-        };
-        breakdown.stderr = stderr;
-        breakdown.remedy = match (verdict, role) {
-            (Verdict::JudgeError, _) => None,
-            (Verdict::TimeLimit, _) => Some("if it needs more, raise --time-limit"),
-            (Verdict::MemoryLimit, _) => Some("if it needs more, raise --memory-limit"),
-            (Verdict::OutputLimit, _) => Some("if it needs more, raise --output-limit"),
-            (_, Role::Reference) => {
-                Some("mend the reference, or have the validator refuse such an input")
-            }
-            (_, Role::Generator) => Some(
-                "a generator prints one input and exits 0; it gets its seed where its command says {seed}, or else as its last argument",
-            ),
-            (_, Role::Validator) => Some(
-                "a validator exits 0 or 42 for a valid input, and with another code for an invalid one",
-            ),
-        };
+        breakdown.remedy = fault.remedy();
+        breakdown.stderr = fault.into_stderr().unwrap_or_default();
         Self::Broke(breakdown)
     }
 

@@ -186,6 +186,11 @@ impl Scratch {
         Ok(fs::symlinkat(target, folder, leaf)?)
     }
 
+    pub(crate) fn make_folder(&self, name: &Path) -> io::Result<()> {
+        let (folder, leaf) = self.descend(name, ensure_folder)?;
+        Ok(ensure_folder(&folder, leaf)?)
+    }
+
     pub(crate) fn take(&self, name: &Path) -> io::Result<Option<File>> {
         let regular = self
             .descend(name, |_, _| Ok(()))

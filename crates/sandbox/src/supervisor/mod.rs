@@ -5,6 +5,7 @@
 //! reaps one program after another. Both are small because a child's peak memory starts at its
 //! parent's.
 
+mod onlooker;
 mod spawn;
 mod table;
 pub(crate) mod tree;
@@ -21,8 +22,9 @@ use rustix::process::{Pid, WaitOptions};
 use crate::contain;
 use crate::error::{Result, Step, os};
 use crate::scratch::{self, Area};
-use crate::wire::{Channel, Failure, Reply, Request, Setup};
+use crate::wire::{Channel, Failure, Reply, Request, Setup, Source};
 use crate::{Bytes, Level};
+pub(crate) use onlooker::{Activity, Onlooker};
 use spawn::Spawner;
 use tree::Tree;
 
@@ -140,13 +142,17 @@ fn serve(
     drop((handles, setup));
 
     let mut tree = Tree::default();
-    while let Ok((request, stdio)) = channel.receive::<Request>() {
+    while let Ok((request, mut stdio)) = channel.receive::<Request>() {
         // A kill may cross with the end of the run that it was meant for.
         let Request::Start(start) = request else {
             continue;
         };
-        let reply: Reply = spawner
-            .spawn(&start, &stdio)
+        let child = spawner.spawn(&start, &stdio);
+        if start.input == Source::Pipe {
+            // In a dialogue it means something when a program closes its output.
+            stdio.clear();
+        }
+        let reply: Reply = child
             .and_then(|child| watch::watch(child, start.limits, &caps, &mut tree, channel))
             .map_err(Failure::from);
         if channel.send(&reply, &[]).is_err() {

@@ -13,7 +13,7 @@ use rustix::process::{Pid, Resource, Rlimit, WaitOptions, getrlimit, setrlimit};
 use super::Contained;
 use crate::error::{Error, Result, Step, os};
 use crate::scratch::tree::ENTRY_COST;
-use crate::wire::{Setup, Start};
+use crate::wire::{Setup, Source, Start};
 use crate::{Bytes, Level, Limits};
 
 /// An executable stays "busy" while some process that forked during its writing has yet to exec.
@@ -90,7 +90,7 @@ impl Spawner {
             argv: vec![c"/".into()],
             env: Vec::new(),
             limits,
-            host_input: false,
+            input: Source::Copy,
         };
         match self.spawn(&start, &[null()?, null()?, null()?]) {
             Err(Error::Exec { cause, .. }) if cause.raw_os_error() == Some(libc::EACCES) => Ok(()),
@@ -106,7 +106,7 @@ impl Spawner {
         };
         #[cfg(target_os = "linux")]
         let one_off = match &self.contained.landlock {
-            Some(rules) if start.host_input => Some(rules.with_input(stdin)?),
+            Some(rules) if start.input == Source::Host => Some(rules.with_input(stdin)?),
             _ => None,
         };
         let clamp = |wanted: u64, hard: Option<u64>| Rlimit {

@@ -2,12 +2,8 @@
 
 use std::collections::HashMap;
 
-use oj_sandbox::Captured;
-
 use super::{Check, Remark, Standing, Topic};
-use crate::authoring::expect::difference;
 use crate::authoring::shelf::{digest, input_digest};
-use crate::compare::Mismatch;
 use crate::judge::{
     Entrant, Evidence, Fault, Feed, Judge, Runner, Validation, Validators, in_order,
 };
@@ -17,7 +13,7 @@ use crate::problem::Case;
 pub(super) struct Answer {
     digest: blake3::Hash,
     /// How it differs from the stored answer, if there is one.
-    mismatch: Option<Box<Mismatch>>,
+    stale: Option<Box<Evidence>>,
 }
 
 /// One result for each case. Those not reached are cancelled.
@@ -127,16 +123,9 @@ pub(super) fn run(
 ) -> Results<Answer> {
     let runner = || Runner::new(judge, reference);
     each_case(judge, on_case, runner, |runner, case, cancelled| {
-        let (mut output, _) = runner.answer(case, cancelled)?;
-        let digest = digest(&mut output).map_err(Fault::Output)?;
-        let stored = judge.problem.answer_path(case);
-        let mismatch = stored
-            .map(|path| difference(judge, &path, &mut output))
-            .transpose()?;
-        Ok(Answer {
-            digest,
-            mismatch: mismatch.flatten(),
-        })
+        let (output, stale) = runner.review(case, cancelled)?;
+        let digest = digest(&mut output.open()?).map_err(Fault::Output)?;
+        Ok(Answer { digest, stale })
     })
 }
 
@@ -172,26 +161,23 @@ pub(super) fn answers(
             }
         };
         // Outputs may differ in ways that the comparison excuses.
-        let is_right = |answer: &Answer| case.has_answer() && answer.mismatch.is_none();
+        let is_right = |answer: &Answer| {
+            (case.has_answer() || !judge.referees.is_empty()) && answer.stale.is_none()
+        };
         match second {
             Ok(second) if second.digest == first.digest || (is_right(&first) && is_right(&second)) => {}
             Ok(_) => unsteady.push(failed("two runs gave different outputs; look for randomness, a clock or memory that is never set")),
             Err(Fault::Cancelled) => {}
             Err(fault) => unsteady.push(Remark::of_fault(judge, case, fault)),
         }
-        if let Some(mismatch) = first.mismatch {
+        if let Some(evidence) = first.stale {
             stale.push(Remark {
-                evidence: Some(Evidence::gather(
-                    judge,
-                    case,
-                    Some(mismatch),
-                    Captured::default(),
-                )),
+                evidence: Some(evidence),
                 ..failed(
                     "the stored answer isn't the reference's; `grader expect --update` replaces it",
                 )
             });
-        } else if !case.has_answer() {
+        } else if !case.has_answer() && judge.problem.takes_answers_from_reference() {
             stale.push(failed("has no answer; `grader expect` writes it"));
         }
     }

@@ -122,6 +122,10 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         .notices
         .iter()
         .for_each(|notice| screen::notice(notice));
+    session.appoint(
+        &session.workshop(level, Secrets::new(Some(&session.problem)))?,
+        &screen,
+    )?;
     let mut unanswered = BTreeMap::new();
     if let Some(spec) = reference {
         unanswered = supply_answers(&mut session, level, &spec, &output, &screen)?;

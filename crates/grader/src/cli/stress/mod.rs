@@ -108,7 +108,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         .then(|| Shelf::open(problem, raw, args.into.as_deref(), "regression"));
     let shelf = shelf.transpose()?;
 
-    let contained = session.contained(secrets, |workshop| {
+    let contained = session.contained(secrets, &screen, |workshop| {
         let tools = specs.prepare(&session, workshop, &screen)?;
         let program = session::prepare(workshop, &spec, &screen)?;
         Ok((tools, session.enter(program, workshop.level)?))

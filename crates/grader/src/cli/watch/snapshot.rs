@@ -39,13 +39,11 @@ impl Snapshot {
         let mut languages = Languages::built_in();
         let here = PathBuf::from(".");
         let mut programs = vec![(subject.program.to_owned(), here.clone(), subject.language)];
-        programs.extend(
-            subject
-                .problem
-                .reference
-                .clone()
-                .map(|text| (text, here, None)),
-        );
+        let flags = subject.problem;
+        let given = [&flags.reference, &flags.checker, &flags.interactor]
+            .into_iter()
+            .flatten();
+        programs.extend(given.map(|text| (text.clone(), here.clone(), None)));
 
         snapshot.zip = earlier.and_then(|earlier| earlier.zip.clone());
         if snapshot.zip.is_none() {

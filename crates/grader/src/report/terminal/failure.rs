@@ -3,7 +3,7 @@
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::{BOLD, DIM, NOTE, inert};
+use super::{BOLD, DIM, NOTE, inert, ruling};
 use crate::class::Detail;
 use crate::judge::Evidence;
 use crate::program::CompileError;
@@ -39,12 +39,15 @@ pub(crate) fn details(
 pub(crate) fn explanation(evidence: Option<&Evidence>, hints: &[String], width: usize) -> String {
     let inner = width.saturating_sub(INDENT.len());
     let mut text = String::new();
-    if let Some(Evidence {
-        input,
-        input_size,
-        mismatch,
-        stderr,
-    }) = evidence
+    if let Some(
+        evidence @ Evidence {
+            input,
+            input_size,
+            mismatch,
+            stderr,
+            ..
+        },
+    ) = evidence
     {
         let input = match input_size {
             0 => format!("{DIM}(empty){DIM:#}"),
@@ -54,6 +57,7 @@ pub(crate) fn explanation(evidence: Option<&Evidence>, hints: &[String], width: 
         if let Some(mismatch) = mismatch {
             text += &section("output", &diff::render(mismatch, inner));
         }
+        text += &ruling::sections(evidence, inner);
         if stderr.total() > 0 {
             text += &section(
                 "stderr",
@@ -66,11 +70,10 @@ pub(crate) fn explanation(evidence: Option<&Evidence>, hints: &[String], width: 
 }
 
 /// A failure's diff and the end of its standard error, as plain text to keep.
-pub(crate) fn describe(
-    Evidence {
+pub(crate) fn describe(evidence: &Evidence) -> Detail {
+    let Evidence {
         mismatch, stderr, ..
-    }: &Evidence,
-) -> Detail {
+    } = evidence;
     const WIDTH: usize = 160;
     let plain = |styled: String| anstream::adapter::strip_str(&styled).to_string().into();
     let tail = || {
@@ -81,10 +84,12 @@ pub(crate) fn describe(
             WIDTH,
         ))
     };
+    let diff = match mismatch {
+        Some(mismatch) => diff::render(mismatch, WIDTH * 3 / 5),
+        None => ruling::plain(evidence, WIDTH * 3 / 5),
+    };
     Detail {
-        diff: mismatch
-            .as_ref()
-            .map(|mismatch| plain(diff::render(mismatch, WIDTH * 3 / 5))),
+        diff: Some(diff).filter(|diff| !diff.is_empty()).map(plain),
         stderr: (stderr.total() > 0).then(tail),
     }
 }

@@ -4,6 +4,7 @@
 mod class;
 mod failure;
 mod matrix;
+mod ruling;
 pub(crate) mod stress;
 mod summary;
 pub(crate) mod verify;
@@ -112,6 +113,7 @@ mod tests {
             share: 0.0,
             usage: None,
             message: Some("exit code 3".into()),
+            said: None,
             hints: Vec::new(),
             rerun: false,
             largest_error: None,

@@ -19,7 +19,7 @@ pub(crate) fn header(judge: &Judge, id: &str, scope: &str, limits: Limits, width
         format!("{} CPU", show_limit(limits.time)),
         limits.memory.to_string(),
     ];
-    facts.extend(judge.problem.common_rules().comparison.facts());
+    facts.extend(super::ruling::facts(judge.problem));
     facts.extend([
         format!("sandbox {}", judge.level),
         counted(judge.jobs.get(), "job"),
@@ -35,9 +35,13 @@ pub(crate) fn header(judge: &Judge, id: &str, scope: &str, limits: Limits, width
 pub(crate) fn finding(finding: &Finding, title: &str, width: usize) -> String {
     let inner = width.saturating_sub(MARGIN);
     let mut body = stream("input", &finding.input, INPUT_LINES, inner);
-    body += &stream("expected", &finding.expected, OUTPUT_LINES, inner);
-    body += &stream("got", &finding.actual, OUTPUT_LINES, inner);
-    if let Some(evidence) = &finding.evidence {
+    let evidence = finding.evidence.as_deref();
+    if evidence.is_none_or(|evidence| evidence.transcript.is_none() && evidence.texts.is_none()) {
+        body += &stream("expected", &finding.expected, OUTPUT_LINES, inner);
+        body += &stream("got", &finding.actual, OUTPUT_LINES, inner);
+    }
+    if let Some(evidence) = evidence {
+        body += &super::ruling::sections(evidence, inner);
         // Two short words are their own diff.
         let is_plain = |output: &[u8]| {
             let word = output.strip_suffix(b"\n").unwrap_or_default();

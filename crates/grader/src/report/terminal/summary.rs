@@ -46,7 +46,7 @@ pub(crate) fn conditions(
         format!("{} CPU", show_limit(limits.time)),
         limits.memory.to_string(),
     ];
-    facts.extend(problem.common_rules().comparison.facts());
+    facts.extend(super::ruling::facts(problem));
     facts.extend([format!("sandbox {level}"), counted(jobs, "job")]);
     format!("{DIM}{}{DIM:#}\n", flowed(&facts, width))
 }

@@ -15,7 +15,7 @@ pub(super) use libproc::{Table, shared_once, unlinked_files, waited};
 #[cfg(target_os = "linux")]
 pub(crate) use procfs::is_descendant;
 #[cfg(target_os = "linux")]
-pub(super) use procfs::{Table, shared_once, unlinked_files, waited};
+pub(super) use procfs::{Sleep, Table, shared_once, sleeps, unlinked_files, waited};
 
 /// One reading of one process.
 pub(super) struct Process {

@@ -21,23 +21,27 @@ pub(in crate::supervisor) struct Table {
 }
 
 impl Table {
-    /// Every descendant of this process, oldest first. Not all kernels list children, so we go by parents.
+    /// Every descendant of this process, oldest first.
     pub(in crate::supervisor) fn descendants(&mut self, first: Option<Pid>) -> Vec<Process> {
-        let me = getpid();
+        self.below(getpid(), first)
+    }
+
+    /// Not all kernels list children, so we go by parents. A table serves one `root`.
+    pub(in crate::supervisor) fn below(&mut self, root: Pid, first: Option<Pid>) -> Vec<Process> {
         let mut listed = numbered("/proc");
         // Pids rise from the first process's, and may wrap around.
-        let origin = first.unwrap_or(me).as_raw_pid();
+        let origin = first.unwrap_or(root).as_raw_pid();
         listed.sort_by_key(|(pid, _)| pid.as_raw_pid().wrapping_sub(origin) as u32);
         let known = std::mem::take(&mut self.outsiders);
         let mut unsorted = Vec::new();
         for (pid, inode) in listed {
             if known.get(&pid) == Some(&inode) {
                 self.outsiders.insert(pid, inode);
-            } else if pid != me {
+            } else if pid != root {
                 unsorted.extend(read(pid).map(|process| (process, inode)));
             }
         }
-        let mut ours = HashSet::from([me]);
+        let mut ours = HashSet::from([root]);
         let mut members = Vec::new();
         // A process whose parent ended as we read is left for the next look.
         loop {
@@ -175,6 +179,30 @@ pub(in crate::supervisor) fn waited(member: &Process) -> Option<Duration> {
         longest = longest.max(Duration::from_nanos(times.split(' ').nth(1)?.parse().ok()?));
     }
     Some(longest)
+}
+
+/// What a sleeping thread waits for.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::supervisor) enum Sleep {
+    OnPipe,
+    OnTimer,
+    Other,
+}
+
+/// One for each thread: absent if it is running, waiting for a disk, or ending.
+pub(in crate::supervisor) fn sleeps(member: &Process) -> Vec<Option<Sleep>> {
+    let tasks = format!("/proc/{}/task", member.pid);
+    let sleep = |(thread, _): (Pid, u64)| {
+        let place = fs::read_to_string(format!("{tasks}/{thread}/wchan")).unwrap_or_default();
+        let state = stat_fields(&format!("{tasks}/{thread}/stat"))?.swap_remove(0);
+        // A zombie whose parent hasn't waited for it says nothing of the rest.
+        ["S", "Z"].contains(&state.as_str()).then(|| match place {
+            _ if place.contains("pipe_read") || place == "pipe_wait" => Sleep::OnPipe,
+            _ if place.contains("nanosleep") => Sleep::OnTimer,
+            _ => Sleep::Other,
+        })
+    };
+    numbered(&tasks).into_iter().map(sleep).collect()
 }
 
 pub(in crate::supervisor) fn unlinked_files(members: &[Process], below: BorrowedFd) -> Bytes {
