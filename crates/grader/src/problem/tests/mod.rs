@@ -1,5 +1,7 @@
 //! Loads problems from real folders and zips.
 
+mod icpc;
+mod icpc_scoring;
 mod layouts;
 mod locating;
 mod privacy;
