@@ -225,7 +225,7 @@ impl Problem {
                 .path
                 .canonicalize()
                 .is_ok_and(|real| real == private),
-            Source::Written(_) => false,
+            Source::Written(_) | Source::Given(_) => false,
         };
         match private.is_dir() {
             true => !private.starts_with(self.folder.join("data")),

@@ -106,6 +106,7 @@ fn output_args(problem: &Problem, setting: &Node) -> Result<Vec<String>, Problem
     let name = |program: &OwnProgram| match &program.source {
         Source::Packaged(packaged) => name_of(&packaged.path),
         Source::Written(text) => text.clone(),
+        Source::Given(text) => text.display().to_string(),
     };
     let names = Vec::from_iter(problem.referees().map(|referee| name(&referee.program)));
     let only = match &names[..] {
