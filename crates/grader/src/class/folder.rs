@@ -1,6 +1,6 @@
 //! The output folder. We keep a list of the files that we have written there, and touch no others.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -10,12 +10,14 @@ use std::sync::Mutex;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
+use super::Student;
 use crate::problem::GRADING_STATE;
 
 /// The version of everything in the state folder.
 const SCHEMA: u32 = 1;
 const VERSION: &str = "version";
 const LEDGER: &str = "files.jsonl";
+const SOURCES: &str = "sources";
 const WORK: &str = "work";
 /// Where a file of ours goes if someone has changed it.
 const EDITED: &str = "edited";
@@ -24,6 +26,8 @@ const EDITED: &str = "edited";
 pub(crate) enum FolderError {
     #[error("can't write {}: {cause}; check the folder's permissions and its free space", path.display())]
     Io { path: PathBuf, cause: io::Error },
+    #[error("can't read {}: {cause}; check that it is still there, and try again", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
     #[error("{} wasn't written by grader, and is in the way; move it, or name another folder with -o", .0.display())]
     Foreign(PathBuf),
     #[error("another grader is at work in {}; wait for it, or name another folder with -o", .0.display())]
@@ -32,7 +36,7 @@ pub(crate) enum FolderError {
     Newer(PathBuf),
 }
 
-fn at(path: &Path) -> impl Fn(io::Error) -> FolderError {
+pub(super) fn at(path: &Path) -> impl Fn(io::Error) -> FolderError {
     move |cause| FolderError::Io {
         path: path.to_owned(),
         cause,
@@ -73,10 +77,7 @@ impl OutputFolder {
         if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
             return Err(FolderError::Busy(path.into()));
         }
-        match fs::read_to_string(state.join(VERSION))
-            .ok()
-            .and_then(|text| text.trim().parse::<u32>().ok())
-        {
+        match version_of(&state) {
             Some(SCHEMA) => {}
             Some(_) => return Err(FolderError::Newer(path.into())),
             None => replace_file(&state.join(VERSION), format!("{SCHEMA}\n").as_bytes())
@@ -166,6 +167,28 @@ impl OutputFolder {
         self.install(name, hash, || Ok(draft))
     }
 
+    /// Writes a student's clean copy. Gives its folder, and its files from there.
+    pub(super) fn copy_sources(
+        &self,
+        student: &Student,
+        files: &BTreeMap<PathBuf, Vec<u8>>,
+    ) -> Result<(PathBuf, Vec<PathBuf>), FolderError> {
+        let folder = sources_of(student);
+        // An earlier attempt may have had a file where this one has a folder, or the reverse.
+        let in_the_way = |name: &PathBuf| {
+            let path = self.root.join(&folder).join(name);
+            fs::symlink_metadata(path)
+                .map_or_else(|e| e.kind() == io::ErrorKind::NotADirectory, |f| f.is_dir())
+        };
+        if files.keys().any(in_the_way) {
+            self.prune(|name| name.starts_with(&folder))?;
+        }
+        files
+            .iter()
+            .try_for_each(|(name, content)| self.write(&folder.join(name), content))?;
+        Ok((self.root.join(folder), files.keys().cloned().collect()))
+    }
+
     fn install(
         &self,
         name: &Path,
@@ -235,7 +258,7 @@ impl OutputFolder {
     }
 
     /// Removes files that earlier runs wrote, and the folders that this empties.
-    pub(super) fn prune(&self, doomed: impl Fn(&Path) -> bool) -> Result<(), FolderError> {
+    fn prune(&self, doomed: impl Fn(&Path) -> bool) -> Result<(), FolderError> {
         for name in self.claimed.keys().filter(|name| doomed(name)) {
             let path = self.root.join(name);
             self.keep_if_edited(name, hash_of(&path).ok())
@@ -269,7 +292,25 @@ impl OutputFolder {
     }
 }
 
-fn hash_of(path: &Path) -> io::Result<blake3::Hash> {
+/// From an output folder's root.
+pub(super) fn sources_of(student: &Student) -> PathBuf {
+    Path::new(SOURCES).join(&student.id)
+}
+
+fn version_of(state: &Path) -> Option<u32> {
+    fs::read_to_string(state.join(VERSION))
+        .ok()?
+        .trim()
+        .parse()
+        .ok()
+}
+
+/// The state of another output folder, if it has any that we can read.
+pub(super) fn state_in(root: &Path) -> Option<PathBuf> {
+    Some(root.join(GRADING_STATE)).filter(|state| version_of(state) == Some(SCHEMA))
+}
+
+pub(super) fn hash_of(path: &Path) -> io::Result<blake3::Hash> {
     Ok(blake3::Hasher::new()
         .update_reader(File::open(path)?)?
         .finalize())

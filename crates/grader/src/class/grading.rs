@@ -1,8 +1,6 @@
 //! Grades every hand-in, running only what no saved result covers.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs;
-use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
@@ -12,11 +10,9 @@ use super::pool::{self, Batch};
 use super::results::{self, Describe, Results, Texts};
 use super::stage::{Stage, Staged, Unready};
 use super::store::{Journal, Saved, SavedCase, SavedCompileError, SavedProgram, Store};
-use super::{Download, OutputFolder, Row, Student};
+use super::{Download, OutputFolder, Row};
 use crate::judge::{Entrant, Judge, Limits, Runner, Submission, Verdict};
 use crate::program::CompileError;
-
-const SOURCES: &str = "sources";
 
 pub(crate) struct Grading<'a> {
     pub judge: &'a Judge<'a>,
@@ -34,6 +30,8 @@ pub(crate) struct Grading<'a> {
 pub(crate) struct Graded {
     /// One for each hand-in, unless we were interrupted.
     pub rows: Vec<Row>,
+    /// For each case that anyone could be judged on.
+    pub case_keys: Vec<Option<String>>,
     pub cases_run: usize,
     pub cases_kept: usize,
 }
@@ -109,6 +107,7 @@ impl Grading<'_> {
             },
         );
         let State {
+            cases,
             rows,
             cases_run,
             cases_kept,
@@ -118,6 +117,7 @@ impl Grading<'_> {
         failure.into_inner().map_or(Ok(()), Err)?;
         Ok(Graded {
             rows: rows.into_iter().filter_map(OnceLock::into_inner).collect(),
+            case_keys: cases.into_iter().map(Result::ok).collect(),
             cases_run: cases_run.into_inner(),
             cases_kept: cases_kept.into_inner(),
         })
@@ -153,7 +153,11 @@ impl State<'_> {
             }
             Err(why) => return Ok(self.refuse(index, row, Unready::NoProgram(why.to_string()))),
         };
-        row.sources = Some(self.copy_sources(&hand_in.student, &work.files)?);
+        row.sources = Some(
+            self.grading
+                .output
+                .copy_sources(&hand_in.student, &work.files)?,
+        );
         row.fingerprint = Some(keys::fingerprint(&work.files));
         row.notes = work.notes;
 
@@ -233,30 +237,6 @@ impl State<'_> {
             _files: files,
         };
         Ok(Some(Batch::new(running, pending)))
-    }
-
-    fn copy_sources(
-        &self,
-        student: &Student,
-        files: &BTreeMap<PathBuf, Vec<u8>>,
-    ) -> Result<(PathBuf, Vec<PathBuf>), FolderError> {
-        let output = self.grading.output;
-        let folder = Path::new(SOURCES).join(&student.id);
-        // An earlier attempt may have had a file where this one has a folder, or the reverse.
-        let in_the_way = |name: &PathBuf| {
-            let path = output.root().join(&folder).join(name);
-            fs::symlink_metadata(path).map_or_else(
-                |e| e.kind() == std::io::ErrorKind::NotADirectory,
-                |f| f.is_dir(),
-            )
-        };
-        if files.keys().any(in_the_way) {
-            output.prune(|name| name.starts_with(&folder))?;
-        }
-        files
-            .iter()
-            .try_for_each(|(name, content)| output.write(&folder.join(name), content))?;
-        Ok((output.root().join(folder), files.keys().cloned().collect()))
     }
 
     /// The results that are known already, and the cases that are left to run.

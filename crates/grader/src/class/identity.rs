@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Identity {
     pub(super) account: Option<Account>,
     /// The institution's number for them.
@@ -18,7 +19,8 @@ pub(crate) struct Identity {
 }
 
 /// A course system's own number for a person. It means nothing outside that system.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(super) enum Account {
     CanvasUser(String),
     /// It differs from one assignment to the next.

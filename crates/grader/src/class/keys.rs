@@ -8,6 +8,7 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::Student;
 use crate::judge::{Appointed, Fault, Judge, Limits};
 use crate::problem::{Case, GRADING_STATE, NamedFiles, Rules};
 use crate::program::{Spec, paths_named_by};
@@ -160,7 +161,7 @@ pub(super) fn of_search(
 pub(super) struct ProgramKeys {
     shared: Key,
     /// For each language that problem.toml changes, under its own name.
-    by_language: BTreeMap<String, String>,
+    pub by_language: BTreeMap<String, String>,
 }
 
 impl ProgramKeys {
@@ -244,6 +245,24 @@ fn add_files(key: &mut Key, roots: Vec<PathBuf>) {
             }
         }
     }
+}
+
+/// The contents of these files and folders, wherever they lie.
+pub(super) fn of_files(roots: &[PathBuf]) -> String {
+    let mut key = Key::default();
+    add_files(&mut key, roots.into());
+    key.finish()
+}
+
+/// What a student handed in, and what the download says of them.
+pub(super) fn of_hand_in(student: &Student, files: &BTreeMap<PathBuf, Vec<u8>>) -> String {
+    let mut key = Key::default();
+    key.add_optional(student.name.as_ref())
+        .add([student.late.into()]);
+    for (path, content) in files {
+        key.add(path.as_os_str().as_encoded_bytes()).add(content);
+    }
+    key.finish()
 }
 
 /// The same for hand-ins with the same contents, whatever their files' names and line ends.

@@ -70,7 +70,7 @@ pub(super) fn save(
 pub(super) struct Texts(Mutex<HashSet<Arc<str>>>);
 
 impl Texts {
-    fn share(&self, text: Option<&str>) -> Option<Arc<str>> {
+    pub(super) fn share(&self, text: Option<&str>) -> Option<Arc<str>> {
         let (text, mut known) = (text?, self.0.lock().expect("no worker panics"));
         let shared = known.get(text).cloned().unwrap_or_else(|| text.into());
         known.insert(Arc::clone(&shared));

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use super::Student;
 use super::identity::{TakenIds, folded, safe_id};
 use super::matching::{Pairing, pair};
 use super::people::{Columns, Person, count_headings};
 use super::table::{Table, TableError};
-use super::{HandIn, Student};
 
 #[derive(Debug)]
 pub(crate) struct Roster {
@@ -57,16 +57,16 @@ impl Roster {
         }
     }
 
-    /// Tells each hand-in what the roster knows of its student. Their `id` stays.
-    pub(crate) fn match_up(&self, hand_ins: &mut [HandIn]) -> Matching {
+    /// Tells each student with a hand-in what the roster knows of them. Their `id` stays.
+    pub(crate) fn match_up(&self, students: &mut [&mut Student]) -> Matching {
         let listed: Vec<_> = self.people.iter().map(|person| &person.identity).collect();
-        let handed_in: Vec<_> = hand_ins.iter().map(|h| &h.student.identity).collect();
+        let handed_in: Vec<_> = students.iter().map(|student| &student.identity).collect();
         let pairings = pair(&handed_in, &listed);
 
         let mut matching = Matching::default();
         let mut is_missing = vec![true; listed.len()];
         let mut taken = TakenIds::default();
-        for (HandIn { student, .. }, pairing) in hand_ins.iter_mut().zip(pairings) {
+        for (student, pairing) in students.iter_mut().zip(pairings) {
             taken.take(&student.id);
             match pairing {
                 Pairing::With(place) => {

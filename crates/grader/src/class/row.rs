@@ -5,21 +5,42 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use oj_sandbox::Level;
+use serde::{Deserialize, Serialize};
 
-use super::{Adjustment, Counterexample, Marks, Student};
+use super::{Adjustment, Counterexample, Marks, Outline, Student};
 use crate::judge::{Submission, Verdict};
 use crate::problem::Problem;
 
-pub(crate) struct Class<'a> {
-    pub problem: &'a Problem,
+pub(crate) struct Class {
+    pub problem: Outline,
+    /// Where the problem lay, on each machine that graded.
+    pub problem_folders: Vec<PathBuf>,
     pub level: Level,
     /// How the download was laid out, such as "a Canvas download".
     pub layout: String,
     /// One for each student, in a fixed order.
     pub rows: Vec<Row>,
-    /// The start of each case's input, and its whole size.
-    pub inputs: Vec<(Vec<u8>, u64)>,
     pub notices: Vec<String>,
+}
+
+/// What judging comes to, on one machine or on many, before the teacher's papers are applied.
+pub(crate) struct Judged {
+    /// With a row for each hand-in, and no notices yet.
+    pub class: Class,
+    pub remarks: Remarks,
+    pub cases_run: usize,
+    pub cases_kept: usize,
+}
+
+/// The notices of a grading, by when they arose.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Remarks {
+    /// On the problem and the download.
+    pub opening: Vec<String>,
+    /// Failures of ours that left the marks standing.
+    pub setbacks: Vec<String>,
+    /// On how the cases were run.
+    pub closing: Vec<String>,
 }
 
 pub(crate) struct Row {
@@ -46,7 +67,7 @@ pub(crate) struct Detail {
     pub stderr: Option<Arc<str>>,
 }
 
-impl Class<'_> {
+impl Class {
     pub(crate) fn marks(&self) -> Marks {
         self.rows
             .iter()
@@ -58,8 +79,13 @@ impl Class<'_> {
 impl Row {
     /// A student with nothing to grade.
     pub(crate) fn without_work(student: Student, problem: &Problem, reason: String) -> Self {
+        let submission = Submission::unrun(&student.id, problem, Verdict::NoSubmission, reason);
+        Self::new(student, submission)
+    }
+
+    pub(super) fn new(student: Student, submission: Submission) -> Self {
         Self {
-            submission: Submission::unrun(&student.id, problem, Verdict::NoSubmission, reason),
+            submission,
             student,
             adjustment: None,
             details: BTreeMap::new(),

@@ -6,14 +6,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use oj_sandbox::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::counterexamples::SavedSearch;
-use super::folder::{OutputFolder, replace_file};
+use super::folder::{OutputFolder, replace_file, state_in};
 use crate::judge::{Limits, Usage, Verdict};
 use crate::problem::Credit;
 
@@ -166,6 +166,26 @@ impl Store {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             other => other,
         }
+    }
+
+    /// Whether a grading has saved anything in this output folder.
+    pub(super) fn has_results_in(root: &Path) -> bool {
+        state_in(root).is_some_and(|state| {
+            let results = fs::read_dir(state.join(RESULTS));
+            state.join(MARKS).exists() || results.is_ok_and(|mut files| files.next().is_some())
+        })
+    }
+
+    /// Copies whatever another output folder has saved of a student.
+    pub(super) fn adopt(&self, root: &Path, student: &str) -> io::Result<()> {
+        let Some(other) = state_in(root).map(|folder| Self { folder }) else {
+            return Ok(());
+        };
+        if let Ok(results) = fs::read(other.file(student)) {
+            replace_file(&self.file(student), &results)?;
+        }
+        let search = other.load_search(student);
+        search.map_or(Ok(()), |search| self.save_search(student, &search))
     }
 
     pub(crate) fn is_rejudging(&self) -> bool {

@@ -1,8 +1,10 @@
 //! Who a submission is from, and what the teacher has decided about their mark.
 
+use serde::{Deserialize, Serialize};
+
 use super::Identity;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Student {
     /// Unique in the class even without regard to case, the same in every regrade, and safe as a
     /// file's name.

@@ -11,9 +11,11 @@ mod init;
 mod interrupt;
 mod manual;
 mod marble;
+mod merge;
 mod options;
 mod referees;
 mod rerun;
+mod results;
 mod screen;
 mod session;
 mod status;
@@ -67,6 +69,9 @@ enum Command {
     /// Judge a class, and write its gradebook, feedback and report
     #[command(after_help = grade::EXAMPLES)]
     Grade(grade::Args),
+    /// Join the shards of a class that was graded on several machines
+    #[command(after_help = merge::EXAMPLES)]
+    Merge(merge::Args),
     /// Write missing answers from the reference, and find stale ones
     #[command(after_help = format!("{}\n\n{}", expect::EXAMPLES, status::HELP))]
     Expect(expect::Args),
@@ -99,6 +104,7 @@ pub(crate) fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Test(args) => test::run(&args),
         Command::Grade(args) => grade::run(&args),
+        Command::Merge(args) => merge::run(&args),
         Command::Expect(args) => expect::run(&args),
         Command::Stress(args) => stress::run(&args),
         Command::Generate(args) => generate::run(&args),

@@ -147,7 +147,7 @@ impl CaseResult {
     }
 
     /// For an input that is no case, before it is run.
-    pub(super) fn unnamed() -> Self {
+    pub(crate) fn unnamed() -> Self {
         Self {
             name: "".into(),
             group: None,

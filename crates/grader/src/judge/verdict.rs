@@ -65,7 +65,6 @@ impl Serialize for Verdict {
     }
 }
 
-/// Only the verdicts of cases that were run are ever stored.
 impl<'de> Deserialize<'de> for Verdict {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         use Verdict::*;
@@ -78,6 +77,10 @@ impl<'de> Deserialize<'de> for Verdict {
             MemoryLimit,
             OutputLimit,
             RuntimeError,
+            CompileError,
+            JudgeError,
+            Skipped,
+            NoSubmission,
         ];
         let verdict = stored.into_iter().find(|verdict| verdict.code() == code);
         verdict.ok_or_else(|| serde::de::Error::custom("unknown verdict"))

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::iter;
 use std::os::unix::ffi::OsStrExt;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::discovery::CaseFolder;
 use super::error::some_of;
@@ -18,7 +18,7 @@ const DEFAULT_TOTAL: f64 = 100.0;
 const MAX_POINTS: f64 = 1e6;
 
 /// A folder of cases that is scored as one.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Group {
     pub name: String,
     pub points: f64,
@@ -42,7 +42,7 @@ impl Group {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Scoring {
     /// Each case earns its share.

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::groups::Scoring;
 use super::tree::{Aggregate, Price, Tree};
 use super::{Credit, Problem};
 
 /// The points of one run. The maximum covers only the cases that were part of it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Score {
     pub points: f64,
     pub max_points: f64,
@@ -17,7 +19,7 @@ pub(crate) struct Score {
     pub fault: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct GroupScore {
     /// An index into the problem's groups.
     pub group: usize,

@@ -89,6 +89,8 @@ pub(super) struct Tool {
     /// A tool whose own copy of this one must be used, once that tool is.
     pub comes_with: Option<String>,
     pub locate: Option<String>,
+    /// The command that tells its version, if that isn't `--version`.
+    pub version: Option<String>,
     pub locate_from_root: bool,
     pub pattern: Option<String>,
     /// What it needs from its prefix beyond the usual folders.

@@ -16,6 +16,7 @@ mod spec;
 mod table;
 mod template;
 mod toolchain;
+mod version;
 mod view;
 mod workshop;
 

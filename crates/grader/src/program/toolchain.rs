@@ -235,7 +235,7 @@ fn memo_key(found: &Path, locate: &str) -> blake3::Hash {
 }
 
 /// Runs a tool's `locate` command in the user's own environment, and gives the lines of its answer.
-fn ask(found: &Path, locate: &str, tool: &Tool) -> Result<Vec<String>, String> {
+pub(super) fn ask(found: &Path, locate: &str, tool: &Tool) -> Result<Vec<String>, String> {
     let mut words = template::split(locate);
     let program = Some(words.remove(0)).filter(|word| word != "{tool}");
     // Another tool of the same installation, such as cargo's rustc, is best sought beside it.

@@ -6,9 +6,9 @@ use std::time::Duration;
 use oj_sandbox::{Bytes, Level};
 use tempfile::TempDir;
 
-use crate::class::{Class, Detail, Row, Student};
+use crate::class::{Class, Detail, Outline, Row, Student};
 use crate::judge::{Limits, Submission, Usage, Verdict};
-use crate::problem::{Credit, Problem};
+use crate::problem::{Case, Credit, Problem};
 
 const SETTINGS: &str = r#"
 name = "Doubling"
@@ -41,20 +41,17 @@ impl Course {
     }
 
     /// Each input names its case.
-    pub(super) fn class(&self, rows: Vec<Row>) -> Class<'_> {
-        let inputs = self
-            .problem
-            .cases
-            .iter()
-            .map(|case| format!("input of {}\n", case.name()));
+    pub(super) fn class(&self, rows: Vec<Row>) -> Class {
+        let input = |case: &Case| {
+            let input = format!("input of {}\n", case.name());
+            (input.clone().into(), input.len() as u64)
+        };
         Class {
-            problem: &self.problem,
+            problem: Outline::of(&self.problem, input),
+            problem_folders: Vec::new(),
             level: Level::Namespaces,
             layout: "a folder for each student".into(),
             rows,
-            inputs: inputs
-                .map(|input| (input.clone().into(), input.len() as u64))
-                .collect(),
             notices: Vec::new(),
         }
     }

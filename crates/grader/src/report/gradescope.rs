@@ -79,7 +79,7 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     {
         results.score = Some(score);
         results.output = overview(submission);
-        for part in Part::all_of(report.problem, submission) {
+        for part in Part::all_of(&report.problem.groups, submission) {
             results.tests.push(group(&part));
             let run = part
                 .open_cases

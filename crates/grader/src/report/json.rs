@@ -18,7 +18,7 @@ use serde::{Serialize, Serializer};
 use crate::class::{Class, Counterexample};
 use crate::compare::glyph::{Glyph, glyphs};
 use crate::judge::{CaseResult, Report, Submission, Verdict};
-use crate::problem::Problem;
+use crate::problem::{Comparison, Group};
 use conditions::{LimitsJson, ProblemJson, SandboxJson};
 
 const SCHEMA: u32 = 1;
@@ -127,15 +127,15 @@ struct CaseJson<'a> {
 }
 
 /// Written one at a time, since there may be very many.
-struct Cases<'a>(&'a Problem, &'a [CaseResult]);
+struct Cases<'a>(&'a [Group], &'a [CaseResult]);
 
 impl Serialize for Cases<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(problem, cases) = self;
+        let Self(groups, cases) = self;
         serializer.collect_seq(cases.iter().map(|case| {
             CaseJson {
                 name: &case.name,
-                group: case.group.map(|group| problem.groups[group].name.as_str()),
+                group: case.group.map(|group| groups[group].name.as_str()),
                 verdict: case.verdict,
                 score: case.score(),
                 cpu_ms: case.usage.map(|usage| millis(usage.cpu)),
@@ -159,11 +159,14 @@ fn of_report<'a>(report: &'a Report) -> ReportJson<'a> {
     let submissions = report
         .submissions
         .iter()
-        .map(|each| submission(report.problem, each));
+        .map(|each| submission(&report.problem.groups, each));
     ReportJson {
         interrupted: report.interrupted,
         ..ReportJson::new(
-            report.problem,
+            (
+                &report.problem.name,
+                report.problem.common_rules().comparison,
+            ),
             report.level,
             &report.notices,
             submissions.collect(),
@@ -186,10 +189,10 @@ pub(crate) fn write_class(class: &Class, out: &mut dyn Write) -> io::Result<()> 
             notes: &row.notes,
             counterexample: row.counterexample.as_ref(),
         }),
-        ..submission(class.problem, &row.submission)
+        ..submission(&class.problem.groups, &row.submission)
     });
     let json = ReportJson::new(
-        class.problem,
+        (&class.problem.name, class.problem.comparison),
         Some(class.level),
         &class.notices,
         submissions.collect(),
@@ -202,7 +205,7 @@ pub(crate) fn write_class(class: &Class, out: &mut dyn Write) -> io::Result<()> 
 
 impl<'a> ReportJson<'a> {
     fn new(
-        problem: &'a Problem,
+        (name, comparison): (&'a str, Comparison),
         level: Option<Level>,
         notices: &'a [String],
         submissions: Vec<SubmissionJson<'a>>,
@@ -210,7 +213,7 @@ impl<'a> ReportJson<'a> {
         Self {
             kind: "report",
             schema: SCHEMA,
-            problem: ProblemJson::new(&problem.name, problem.common_rules().comparison),
+            problem: ProblemJson::new(name, comparison),
             sandbox: SandboxJson::at(level),
             interrupted: false,
             notices,
@@ -250,15 +253,13 @@ impl Write for Escaping<'_> {
     }
 }
 
-fn submission<'a>(problem: &'a Problem, submission: &'a Submission) -> SubmissionJson<'a> {
-    let groups = submission.score.groups.iter().map(|score| GroupJson {
-        name: &problem.groups[score.group].name,
+fn submission<'a>(groups: &'a [Group], submission: &'a Submission) -> SubmissionJson<'a> {
+    let scores = submission.score.groups.iter().map(|score| GroupJson {
+        name: &groups[score.group].name,
         score: submission.mark(score.points),
         max_score: score.max_points,
-        hidden: problem.groups[score.group].hidden,
-        blocked_by: score
-            .blocked_by
-            .map(|group| problem.groups[group].name.as_str()),
+        hidden: groups[score.group].hidden,
+        blocked_by: score.blocked_by.map(|group| groups[group].name.as_str()),
     });
     SubmissionJson {
         id: &submission.id,
@@ -273,8 +274,8 @@ fn submission<'a>(problem: &'a Problem, submission: &'a Submission) -> Submissio
             .map(|error| String::from_utf8_lossy(&error.log).into()),
         limits: submission.limits.map(LimitsJson::of),
         student: None,
-        groups: groups.collect(),
-        cases: Cases(problem, &submission.cases),
+        groups: scores.collect(),
+        cases: Cases(groups, &submission.cases),
     }
 }
 

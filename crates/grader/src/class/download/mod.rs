@@ -20,6 +20,7 @@ use super::identity::{TakenIds, folded, safe_id};
 use crate::program::Languages;
 use kinds::Kinds;
 pub(crate) use refusal::NotGradable;
+pub(super) use refusal::some_of;
 use store::{Piece, Store};
 
 pub(crate) struct Download {
@@ -96,6 +97,10 @@ impl Download {
             store,
             kinds,
         })
+    }
+
+    pub(crate) fn students_mut(&mut self) -> Vec<&mut Student> {
+        (self.hand_ins.iter_mut().map(|hand_in| &mut hand_in.student)).collect()
     }
 
     pub(crate) fn unpack(&self, hand_in: &HandIn) -> Result<Work, NotGradable> {

@@ -9,7 +9,7 @@ fn resolved(text: &str) -> Result<Vec<Option<Change>>, String> {
         "samplebo_503_3_a.py",
     ]);
     let roster = Roster::read(&shelf.put("roster.csv", "id,name\n0042,Bo Sample\n")).unwrap();
-    roster.match_up(&mut download.hand_ins);
+    roster.match_up(&mut download.students_mut());
     let students: Vec<_> = download.hand_ins.into_iter().map(|h| h.student).collect();
     let adjustments = Overrides::read(&shelf.put("overrides.csv", text))
         .and_then(|overrides| overrides.resolve(&students))

@@ -8,7 +8,7 @@ use crate::class::roster::Matching;
 fn matched(roster: impl AsRef<[u8]>, files: &[&str]) -> (String, Matching) {
     let roster = Roster::read(&Shelf::new().put("roster.csv", roster)).unwrap();
     let mut download = download_of(files);
-    let matching = roster.match_up(&mut download.hand_ins);
+    let matching = roster.match_up(&mut download.students_mut());
     let ids = download
         .hand_ins
         .iter()

@@ -1,33 +1,34 @@
 //! `grader grade`: judge a class, and write its gradebook, feedback and report.
 
-mod files;
+mod judging;
 mod own_programs;
-mod papers;
+mod places;
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::bail;
+use oj_sandbox::Level;
 
+use super::Status;
 use super::options::{ProblemOptions, RunOptions, ToolOptions};
+use super::results::{self, Ending, GRADEBOOK, Papers, ResultOptions};
 use super::screen::{self, Screen};
 use super::session::Session;
 use super::tools::Tools;
-use super::{Status, interrupt};
-use crate::class::{Class, Download, Graded, Grading, OutputFolder, Row, Stage, Store};
-use crate::judge::{Evidence, Role, Verdict, containment};
-use crate::problem::parse_time;
-use crate::program::{ProgramError, Secrets, Spec};
-use crate::report::terminal::{self, BOLD, counted, inert};
-use files::GRADEBOOK;
-use own_programs::{find_counterexamples, supply_answers};
+use crate::class::{Download, OutputFolder, Register, ShardWriter, Share, Store};
+use crate::judge::{Role, containment};
+use crate::problem::{Problem, parse_time};
+use crate::program::ProgramError;
+use crate::report::terminal::{self, counted};
+use judging::Plan;
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
   grader grade submissions.zip -p week3 -o graded
   grader grade clones/ -o graded --roster class.csv
-  grader grade submissions.zip -o graded --gradebook canvas-export.csv";
+  grader grade submissions.zip -o graded --gradebook canvas-export.csv
+  grader grade submissions.zip -p week3 -o shards/2 --shard 2/8";
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -36,18 +37,11 @@ pub(super) struct Args {
     /// The folder for the results. Grading into it again reruns only what has changed
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// The class list, to add ids and to find who is missing or unknown
-    #[arg(long, value_name = "CSV")]
-    roster: Option<PathBuf>,
-    /// Your changes to marks, with reasons [default: overrides.csv in DIR]
-    #[arg(long, value_name = "CSV")]
-    overrides: Option<PathBuf>,
-    /// A sheet exported from Canvas or Moodle, to fill in as upload.csv
-    #[arg(long, value_name = "FILE")]
-    gradebook: Option<PathBuf>,
-    /// The column of that sheet to fill in, if several fit
-    #[arg(long, value_name = "NAME", requires = "gradebook")]
-    gradebook_column: Option<String>,
+    #[command(flatten)]
+    results: ResultOptions,
+    /// Grade only the Kth of N shares of the class, into a folder for `grader merge`
+    #[arg(long, value_name = "K/N", allow_hyphen_values = true)]
+    shard: Option<Share>,
     /// Run everything again, or only these students, though results are saved
     #[arg(long, value_name = "ID", num_args = 0.., require_equals = true, value_delimiter = ',')]
     rejudge: Option<Vec<String>>,
@@ -60,9 +54,6 @@ pub(super) struct Args {
     /// Everyone's language, in place of detection
     #[arg(long, value_name = "NAME")]
     language: Option<String>,
-    /// Write the JSON report here too; `-` is standard output, which then carries nothing else
-    #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
     #[command(flatten)]
     problem: ProblemOptions,
     #[command(flatten)]
@@ -72,24 +63,84 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
-    let screen = Screen::new(args.json.as_deref() == Some(Path::new("-")));
-    // Students' own test files must never be taken for cases.
-    let not_cases: Vec<_> = [&args.submissions, &args.output]
-        .iter()
-        .filter_map(|path| path.canonicalize().ok())
-        .collect();
-    let mut session = Session::open_without(&args.problem, &args.run, &not_cases)?;
-    args.language
-        .as_deref()
-        .map(|name| session.languages.named(name))
-        .transpose()?;
+    if let (Some(_), Some(flag)) = (args.shard, args.results.any_flag()) {
+        bail!(
+            "{flag} is for the whole class, and a shard has only a part; give it to `grader merge`"
+        );
+    }
+    let screen = args.results.screen();
+    let mut session = open_session(args)?;
     let reference = session.reference_if_needed(false)?;
     let needed = [Role::Reference, Role::Generator];
     let tools = args
         .counterexamples
         .then(|| Tools::read(&session, &args.tools, &needed))
         .transpose()?;
-    let mut papers = papers::read(args, &session)?;
+    let mut download = places::open_download(args, &session)?;
+    let papers = match args.shard {
+        None => Some(Papers::read(
+            &args.results,
+            &args.output,
+            download.students_mut(),
+        )?),
+        Some(_) => None,
+    };
+    check_rejudge(args, &download)?;
+    let level = choose_level(args, &session)?;
+
+    let output = places::open_output(args, &session)?;
+    if let Some(papers) = &papers {
+        let students = download.hand_ins.iter().map(|hand_in| &hand_in.student);
+        results::reserve(&args.results, papers, students, &output)?;
+    }
+    let store = Store::open(&output).map_err(|cause| output.failed(cause))?;
+    let class_size = download.hand_ins.len();
+    let shard = args
+        .shard
+        .map(|share| begin_shard(share, &mut download, &output))
+        .transpose()?;
+    forget(args, &store).map_err(|cause| output.failed(cause))?;
+    announce(args, &session.problem, &download, class_size, &screen);
+    (papers.iter().flat_map(|papers| &papers.notices)).for_each(|notice| screen::notice(notice));
+
+    let plan = Plan {
+        args,
+        level,
+        reference,
+        tools,
+        download,
+        shard,
+    };
+    let Some(judged) = judging::run(plan, &mut session, &output, &store, &screen)? else {
+        screen.line("Interrupted. Finished work is saved, and the same command resumes.");
+        return Ok(Status::Interrupted);
+    };
+    let ending = Ending {
+        screen: &screen,
+        folder: &args.output,
+        remedy: "Mend that and run the same command.",
+        store: &store,
+    };
+    match papers {
+        Some(papers) => results::publish(&args.results, papers, judged, output, &ending),
+        None => ending.sum_up(&judged, output, &ShardWriter::FILES),
+    }
+}
+
+fn open_session(args: &Args) -> anyhow::Result<Session<'_>> {
+    // Students' own test files must never be taken for cases.
+    let not_cases: Vec<_> = [&args.submissions, &args.output]
+        .iter()
+        .filter_map(|path| path.canonicalize().ok())
+        .collect();
+    let session = Session::open_without(&args.problem, &args.run, &not_cases)?;
+    if let Some(name) = &args.language {
+        session.languages.named(name)?;
+    }
+    Ok(session)
+}
+
+fn choose_level(args: &Args, session: &Session) -> anyhow::Result<Level> {
     let level = containment::choose(args.run.sandbox.level())?;
     if session.exposure(level).is_some() {
         return Err(ProgramError::Toolchain(
@@ -99,210 +150,72 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         )
         .into());
     }
-    let output = files::open(args, &session, &papers)?;
-    let store = Store::open(&output).map_err(|cause| output.failed(cause))?;
-    forget(args, &papers.download, &store, &output)?;
-
-    let hidden = session
-        .problem
-        .cases
-        .iter()
-        .filter(|case| session.problem.is_hidden(case))
-        .count();
-    let students = counted(papers.download.hand_ins.len(), "student");
-    let (name, cases) = (
-        inert(&session.problem.name),
-        counted(session.problem.cases.len(), "case"),
-    );
-    screen.line(&format!(
-        "{BOLD}{students}{BOLD:#} ({}) on {BOLD}{name}{BOLD:#}, {cases}, {hidden} of them hidden from students",
-        papers.download.layout
-    ));
-    papers
-        .notices
-        .iter()
-        .for_each(|notice| screen::notice(notice));
-    session.appoint(
-        &session.workshop(level, Secrets::new(Some(&session.problem)))?,
-        &screen,
-    )?;
-    let mut unanswered = BTreeMap::new();
-    if let Some(spec) = reference {
-        unanswered = supply_answers(&mut session, level, &spec, &output, &screen)?;
-    }
-
-    let workshop = session.workshop(level, secrets(args, &session, tools.as_ref(), &output))?;
-    let stage = Stage::new(
-        &workshop,
-        args.language.as_deref(),
-        args.run.limits(),
-        &session.problem,
-        &output,
-    );
-    let judge = session.judge_beyond_cases(level, stage.most_memory());
-    screen.line(&terminal::conditions(
-        &session.problem,
-        stage.limits(None),
-        level,
-        judge.jobs.get(),
-        screen.width(),
-    ));
-    screen.counting(papers.download.hand_ins.len());
-    let grading = Grading {
-        judge: &judge,
-        stage: &stage,
-        download: &papers.download,
-        output: &output,
-        store: &store,
-        unanswered,
-        describe: terminal::describe,
-        on_progress: &|| screen.advance(),
-    };
-    let graded = grading.run();
-    screen.clear_progress();
-    let Graded {
-        mut rows,
-        cases_run,
-        cases_kept,
-    } = graded?;
-    let hunt = |tools| find_counterexamples(args, &session, tools, &grading, &mut rows, &screen);
-    let setback = tools
-        .as_ref()
-        .filter(|_| !interrupt::requested())
-        .map(hunt)
-        .transpose()?
-        .flatten();
-    if interrupt::requested() {
-        screen.line("Interrupted. Finished work is saved, and the same command resumes.");
-        return Ok(Status::Interrupted);
-    }
-
-    let absent = papers.absent.drain(..).map(|student| {
-        Row::without_work(student, &session.problem, "nothing was handed in".into())
-    });
-    rows.extend(absent);
-    rows.iter_mut()
-        .zip(papers.adjustments)
-        .for_each(|(row, adjustment)| row.adjustment = adjustment);
-    papers.notices.extend(setback.clone());
-    papers
-        .notices
-        .extend(terminal::wrong_despite_full_marks(&rows));
-    let late_notices = judge
-        .conversion_notice()
-        .into_iter()
-        .chain(stage.limits(None).stack_notice());
-    let late_notices = late_notices.inspect(|notice| screen::notice(notice));
-    let input = |case| {
-        let evidence = Evidence::gather(&judge, case, None, Default::default());
-        (evidence.input, evidence.input_size)
-    };
-    let class = Class {
-        problem: &session.problem,
-        level,
-        layout: papers.download.layout,
-        rows,
-        inputs: session.problem.cases.iter().map(input).collect(),
-        notices: session
-            .notices
-            .iter()
-            .cloned()
-            .chain(papers.notices)
-            .chain(late_notices)
-            .collect(),
-    };
-    // A sheet that fits no one is reported last, so that everything else is still written.
-    let filled = papers.sheet.map(|sheet| sheet.fill(&class)).transpose();
-    let files = files::write(
-        args,
-        &class,
-        filled.as_ref().ok().and_then(Option::as_ref),
-        &output,
-    )?;
-    let (before, marks) = (store.last_marks(), class.marks());
-    store.finish(&marks).map_err(|cause| output.failed(cause))?;
-    output
-        .close()?
-        .iter()
-        .for_each(|notice| screen::notice(notice));
-    let work = terminal::Work {
-        cases_run,
-        cases_kept,
-        marks_before: before,
-        folder: &args.output,
-        files: &files,
-    };
-    screen.print(&terminal::class_summary(&class, &work, screen.width()));
-    setback.as_deref().inspect(|setback| screen::error(setback));
-    filled?;
-    let failed = setback.is_some()
-        || class
-            .rows
-            .iter()
-            .any(|row| row.submission.verdict == Verdict::JudgeError);
-    Ok(if failed {
-        Status::JudgeError
-    } else {
-        Status::Holds
-    })
+    Ok(level)
 }
 
-fn forget(
-    args: &Args,
-    download: &Download,
-    store: &Store,
+/// Leaves only the share's hand-ins in the download.
+fn begin_shard(
+    share: Share,
+    download: &mut Download,
     output: &OutputFolder,
-) -> anyhow::Result<()> {
-    let Some(ids) = &args.rejudge else {
-        return Ok(());
-    };
+) -> anyhow::Result<(ShardWriter, Register)> {
+    let writer = ShardWriter::begin(share, output)?;
+    let register = Register::of(download);
+    download
+        .hand_ins
+        .retain(|hand_in| share.holds(&hand_in.student.id));
+    Ok((writer, register))
+}
+
+fn announce(
+    args: &Args,
+    problem: &Problem,
+    download: &Download,
+    class_size: usize,
+    screen: &Screen,
+) {
+    let mut students = counted(class_size, "student");
+    if let Some(share) = args.shard {
+        students = format!("Shard {share}: {} of {students}", download.hand_ins.len());
+    }
+    let hidden = problem.cases.iter().filter(|case| problem.is_hidden(case));
+    let cases = (problem.cases.len(), hidden.count());
+    screen.line(&terminal::class_heading(
+        &students,
+        &download.layout,
+        &problem.name,
+        cases,
+    ));
+    download
+        .notices
+        .iter()
+        .for_each(|notice| screen::notice(notice));
+}
+
+/// Against the whole class, so that every shard can be given the same flags.
+fn check_rejudge(args: &Args, download: &Download) -> anyhow::Result<()> {
     let known = || download.hand_ins.iter().map(|hand_in| &hand_in.student.id);
-    if let Some(unknown) = ids.iter().find(|&id| known().all(|known| known != id)) {
+    let mut ids = args.rejudge.iter().flatten();
+    if let Some(unknown) = ids.find(|&id| known().all(|known| known != id)) {
         let example = known().next().cloned().unwrap_or_default();
         bail!(
             "--rejudge names {unknown}, who has no submission; use an id from {GRADEBOOK}, such as {example}"
         );
     }
-    if ids.is_empty() && store.is_rejudging() {
-        screen::notice(
-            "this resumes an unfinished --rejudge; to start afresh, let it end and run it again",
-        );
-    }
-    let forgotten = if ids.is_empty() {
-        store.forget_all()
-    } else {
-        ids.iter().try_for_each(|id| store.forget(id))
-    };
-    Ok(forgotten.map_err(|cause| output.failed(cause))?)
+    Ok(())
 }
 
-fn secrets(
-    args: &Args,
-    session: &Session,
-    tools: Option<&Tools<Spec>>,
-    output: &OutputFolder,
-) -> Secrets {
-    let mut secrets = Secrets::new(Some(&session.problem));
-    let programs = session.stated_programs();
-    let reference = session.reference().and_then(Result::ok);
-    let named = programs
-        .iter()
-        .chain(&reference)
-        .chain(tools.into_iter().flat_map(Tools::iter))
-        .flat_map(Spec::named_paths);
-    let class = [
-        Some(&args.submissions),
-        args.roster.as_ref(),
-        args.gradebook.as_ref(),
-        args.overrides.as_ref(),
-    ];
-    let class = class
-        .into_iter()
-        .flatten()
-        .filter_map(|path| path.canonicalize().ok());
-    named
-        .chain(class)
-        .chain([output.root().to_owned()])
-        .for_each(|path| secrets.hide_program(path));
-    secrets
+fn forget(args: &Args, store: &Store) -> std::io::Result<()> {
+    match args.rejudge.as_deref() {
+        None => Ok(()),
+        Some([]) => {
+            if store.is_rejudging() {
+                screen::notice(
+                    "this resumes an unfinished --rejudge; to start afresh, let it end and run it again",
+                );
+            }
+            store.forget_all()
+        }
+        Some(ids) => ids.iter().try_for_each(|id| store.forget(id)),
+    }
 }

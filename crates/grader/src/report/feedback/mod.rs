@@ -26,7 +26,7 @@ pub(crate) fn write(class: &Class, row: &Row, out: &mut dyn Write) -> io::Result
         (Verdict::NoSubmission, _) => sections.push(nothing_to_grade(row)),
         (_, Some(error)) => sections.push(words::compile_error(error)),
         (_, None) => {
-            let parts = Part::all_of(class.problem, submission);
+            let parts = Part::all_of(&class.problem.groups, submission);
             sections.push(groups(&parts));
             // What the student can try for themselves: a section for each source of failing inputs.
             sections.extend(failures(class, row, &parts));
@@ -147,9 +147,9 @@ fn failure(class: &Class, row: &Row, index: usize, case: &CaseResult) -> String 
     );
     text.extend(words::cause(case, row.submission.limits).map(|cause| format!("  {cause}\n")));
     let detail = row.details.get(&index).cloned().unwrap_or_default();
-    let (input, size) = &class.inputs[index];
+    let outline = &class.problem.cases[index];
     text + &evidence(
-        (input, *size),
+        (&outline.input, outline.input_size),
         detail.diff.as_deref(),
         detail.stderr.as_deref(),
         &case.hints,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::words;
 use crate::judge::{CaseResult, Submission, Verdict};
-use crate::problem::{Problem, Scoring};
+use crate::problem::{Group, Scoring};
 use crate::report::terminal::{counted, inert};
 
 /// A group, or the cases that have none.
@@ -21,7 +21,7 @@ pub(in crate::report) struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    pub(in crate::report) fn all_of(problem: &Problem, submission: &'a Submission) -> Vec<Self> {
+    pub(in crate::report) fn all_of(groups: &[Group], submission: &'a Submission) -> Vec<Self> {
         let mut members: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (index, case) in submission.cases.iter().enumerate() {
             members.entry(case.group).or_default().push((index, case));
@@ -29,7 +29,7 @@ impl<'a> Part<'a> {
         let total = &submission.score;
         let mut parts = Vec::new();
         for score in &total.groups {
-            let group = &problem.groups[score.group];
+            let group = &groups[score.group];
             let cases = members.remove(&Some(score.group)).unwrap_or_default();
             let mut part = Self::new(&group.name, score.points, score.max_points, cases);
             if group.hidden {
@@ -39,7 +39,7 @@ impl<'a> Part<'a> {
                 _ if score.points == score.max_points => None,
                 Some(blocker) => Some(format!(
                     "earns points only once every case of {} passes",
-                    inert(&problem.groups[blocker].name)
+                    inert(&groups[blocker].name)
                 )),
                 None => (group.scoring == Scoring::All)
                     .then(|| "earns points only if all its cases pass".into()),

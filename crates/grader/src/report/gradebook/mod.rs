@@ -107,7 +107,7 @@ fn reason(class: &Class, row: &Row) -> String {
         .or_else(|| Some(format!("judge error on case {}", faulted?.name)))
         .unwrap_or_default();
     let own = row.sources.as_ref().map(|(folder, _)| folder);
-    for folder in own.into_iter().chain([&class.problem.folder]) {
+    for folder in own.into_iter().chain(&class.problem_folders) {
         let (whole, name) = (
             folder.to_string_lossy(),
             folder.file_name().unwrap_or_default(),

@@ -2,7 +2,7 @@ use oj_sandbox::Level;
 
 use super::{Sheet, inert, write};
 use crate::class::tests::{Shelf, download_of};
-use crate::class::{Adjustment, Change, Class, Row};
+use crate::class::{Adjustment, Change, Class, Outline, Row};
 use crate::judge::{Submission, Verdict};
 use crate::problem::Problem;
 
@@ -64,11 +64,11 @@ fn with_class<T>(files: &[&str], then: impl FnOnce(Class) -> T) -> T {
             }
         });
     then(Class {
-        problem: &problem,
+        problem: Outline::of(&problem, |_| Default::default()),
+        problem_folders: vec![problem.folder.clone()],
         level: Level::Off,
         layout: String::new(),
         rows: rows.collect(),
-        inputs: Vec::new(),
         notices: Vec::new(),
     })
 }

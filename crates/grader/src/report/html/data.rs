@@ -99,26 +99,22 @@ struct Tables<'a> {
 
 impl<'a> ClassData<'a> {
     pub(super) fn of(class: &'a Class) -> Self {
-        let problem = class.problem;
+        let problem = &class.problem;
         let mut tables = Tables {
             texts: Texts::default(),
             findings: vec![Finding::default()],
             places: HashMap::from([(Finding::default(), 0)]),
             share: LARGEST_SHARE.min(CLASS_ALLOWANCE / class.rows.len().max(1)),
         };
-        let cases = problem
-            .cases
-            .iter()
-            .zip(&class.inputs)
-            .map(|(case, (start, size))| {
-                let group = case.group().map(|group| &problem.groups[group]);
-                CaseData {
-                    name: inert(case.name()),
-                    group: group.map(|group| inert(&group.name)),
-                    hidden: group.is_some_and(|group| group.hidden),
-                    input: visible::head(start, *size, INPUT_LINES, WIDTH),
-                }
-            });
+        let cases = problem.cases.iter().map(|case| {
+            let group = case.group.map(|group| &problem.groups[group]);
+            CaseData {
+                name: inert(&case.name),
+                group: group.map(|group| inert(&group.name)),
+                hidden: group.is_some_and(|group| group.hidden),
+                input: visible::head(&case.input, case.input_size, INPUT_LINES, WIDTH),
+            }
+        });
         Self {
             problem: inert(&problem.name),
             layout: &class.layout,
@@ -147,7 +143,7 @@ impl<'a> Tables<'a> {
             Some(_) => Default::default(),
             None => (
                 &submission.cases[..],
-                Part::all_of(class.problem, submission),
+                Part::all_of(&class.problem.groups, submission),
             ),
         };
         let full_at = self.texts.bytes() + self.share;

@@ -23,6 +23,22 @@ pub(crate) struct Work<'a> {
     pub marks_before: Option<Marks>,
     pub folder: &'a Path,
     pub files: &'a [&'a str],
+    /// What to do about a judge error.
+    pub remedy: &'a str,
+}
+
+/// `cases` is how many there are, and how many of those are hidden.
+pub(crate) fn class_heading(
+    students: &str,
+    layout: &str,
+    problem: &str,
+    cases: (usize, usize),
+) -> String {
+    let (layout, name) = (inert(layout), inert(problem));
+    let (cases, hidden) = (counted(cases.0, "case"), cases.1);
+    format!(
+        "{BOLD}{students}{BOLD:#} ({layout}) on {BOLD}{name}{BOLD:#}, {cases}, {hidden} of them hidden from students"
+    )
 }
 
 pub(crate) fn class_summary(class: &Class, work: &Work, width: usize) -> String {
@@ -44,7 +60,7 @@ pub(crate) fn class_summary(class: &Class, work: &Work, width: usize) -> String 
         listed
             .map(|row| student_line(row, id_width, width))
             .collect(),
-        judge_errors(class),
+        judge_errors(class, work.remedy),
         wrong_despite_full_marks(&class.rows)
             .map(|text| format!("{WARNING}warning:{WARNING:#} {}\n", inert(&text)))
             .unwrap_or_default(),
@@ -101,7 +117,7 @@ fn student_line(row: &Row, id_width: usize, width: usize) -> String {
 }
 
 /// Each cause once, since one broken toolchain fails many students.
-fn judge_errors(class: &Class) -> String {
+fn judge_errors(class: &Class, remedy: &str) -> String {
     let mut causes = BTreeMap::<String, usize>::new();
     for submission in class
         .rows
@@ -132,9 +148,8 @@ fn judge_errors(class: &Class) -> String {
             inert(cause)
         )
     };
-    let advice = (!causes.is_empty()).then(|| {
-        "Mend that and run the same command. Only what is unsettled will be run.\n".into()
-    });
+    let advice =
+        (!causes.is_empty()).then(|| format!("{remedy} Only what is unsettled will be run.\n"));
     causes
         .iter()
         .take(MOST_CAUSES)
@@ -200,11 +215,11 @@ fn totals(class: &Class, work: &Work) -> String {
         .iter()
         .map(|(verdict, count)| format!("{count} {verdict}"))
         .collect();
-    let mut text = format!(
-        "{BOLD}{}{BOLD:#} ({})\n",
-        counted(class.rows.len(), "student"),
-        verdicts.join(", ")
-    );
+    let students = counted(class.rows.len(), "student");
+    let mut text = match &verdicts[..] {
+        [] => format!("{BOLD}{students}{BOLD:#}\n"),
+        _ => format!("{BOLD}{students}{BOLD:#} ({})\n", verdicts.join(", ")),
+    };
     let mut row =
         |label: &str, value: String| text += &format!("     {DIM}{label:<8}{DIM:#} {value}\n");
 

@@ -5,15 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, bail};
 
-use super::Args;
-use super::papers::Papers;
-use crate::class::{Class, OutputFolder, Overrides, Student};
+use super::{Papers, ResultOptions};
+use crate::class::{Class, OutputFolder, Overrides, Share, Student, check_purpose};
 use crate::cli::screen;
-use crate::cli::session::Session;
 use crate::report::gradebook::{self, Filled};
 use crate::report::{feedback, html, json};
 
-pub(super) const GRADEBOOK: &str = "gradebook.csv";
+pub(in crate::cli) const GRADEBOOK: &str = "gradebook.csv";
 const UPLOAD: &str = "upload.csv";
 const PAGE: &str = "report.html";
 const REPORT: &str = "report.json";
@@ -23,28 +21,20 @@ fn feedback_file(student: &Student) -> PathBuf {
     Path::new("feedback").join(format!("{}.txt", student.id))
 }
 
-pub(super) fn open(
-    args: &Args,
-    session: &Session,
-    papers: &Papers,
-) -> anyhow::Result<OutputFolder> {
-    let absolute = std::path::absolute(&args.output)?;
-    let existing = absolute
-        .ancestors()
-        .find_map(|path| path.canonicalize().ok())
-        .unwrap_or_default();
-    if session
-        .problem
-        .private_paths()
-        .iter()
-        .any(|cases| existing.starts_with(cases))
-    {
-        bail!(
-            "{} lies among the problem's own files; name another folder with -o",
-            args.output.display()
-        );
-    }
-    let output = OutputFolder::open(&args.output)?;
+/// For one share of a class, or with `None` for the whole of it.
+pub(in crate::cli) fn open(path: &Path, share: Option<Share>) -> anyhow::Result<OutputFolder> {
+    let output = OutputFolder::open(path)?;
+    check_purpose(path, share)?;
+    Ok(output)
+}
+
+/// Fails now if a file could not be written later. `students` are those with a hand-in.
+pub(in crate::cli) fn reserve<'a>(
+    args: &ResultOptions,
+    papers: &'a Papers,
+    students: impl Iterator<Item = &'a Student>,
+    output: &OutputFolder,
+) -> anyhow::Result<()> {
     if let Some(json) = args.json.as_ref().and_then(|path| path.canonicalize().ok())
         && let Ok(name) = json.strip_prefix(output.root())
         && name != REPORT
@@ -54,12 +44,7 @@ pub(super) fn open(
             json.display()
         );
     }
-    let students = papers
-        .download
-        .hand_ins
-        .iter()
-        .map(|hand_in| &hand_in.student)
-        .chain(&papers.absent);
+    let students = students.chain(&papers.absent);
     let names = [GRADEBOOK, PAGE, REPORT]
         .into_iter()
         .chain(papers.sheet.as_ref().map(|_| UPLOAD))
@@ -67,12 +52,12 @@ pub(super) fn open(
     names
         .chain(students.map(feedback_file))
         .try_for_each(|name| output.reserve(&name))?;
-    Ok(output)
+    Ok(())
 }
 
 /// Gives the names of what a teacher should open.
 pub(super) fn write(
-    args: &Args,
+    args: &ResultOptions,
     class: &Class,
     filled: Option<&Filled>,
     output: &OutputFolder,

@@ -1,0 +1,133 @@
+//! The machines that graded a shard. They may differ, though a mark near a limit can depend on them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::process::Command;
+
+use serde::{Deserialize, Serialize};
+
+use super::share::{Share, named};
+use crate::class::{Grading, Row, keys};
+
+/// By subject, such as "the CPU". A shard that was resumed elsewhere has several values.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Setup(BTreeMap<String, BTreeSet<String>>);
+
+impl Setup {
+    pub(super) fn of_machine() -> Self {
+        let mut setup = Self::default();
+        setup.add("the CPU", cpu());
+        setup.add("the version of grader", env!("CARGO_PKG_VERSION"));
+        setup
+    }
+
+    /// With the toolchains that these rows' programs used.
+    pub(super) fn of_grading(grading: &Grading, rows: &[Row]) -> Self {
+        let workshop = grading.stage.workshop;
+        let mut setup = Self::of_machine();
+        let used = rows
+            .iter()
+            .filter_map(|row| row.submission.language.as_deref());
+        let languages = BTreeSet::from_iter(used).into_iter();
+        let languages = languages.filter_map(|name| workshop.languages.named(name).ok());
+        for (tool, version) in languages.flat_map(|language| workshop.versions(language)) {
+            setup.add(&format!("the version of {tool}"), version);
+        }
+        let opened = match workshop.allowed() {
+            [] => "nothing".into(),
+            paths => format!("files with the digest {}", &keys::of_files(paths)[..8]),
+        };
+        setup.add("what --allow-read opens", opened);
+        setup
+    }
+
+    pub(super) fn add(&mut self, subject: &str, value: impl Into<String>) {
+        self.0
+            .entry(subject.into())
+            .or_default()
+            .insert(value.into());
+    }
+
+    pub(super) fn with(mut self, other: Self) -> Self {
+        for (subject, values) in other.0 {
+            self.0.entry(subject).or_default().extend(values);
+        }
+        self
+    }
+
+    /// Takes from `other` only the subjects that are missing here.
+    pub(super) fn or(self, mut other: Self) -> Self {
+        other.0.extend(self.0);
+        other
+    }
+}
+
+/// A sentence for each subject on which the shards, in order, aren't at one.
+pub(super) fn differences(shards: &[(Share, Setup)]) -> Vec<String> {
+    let mut subjects = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
+    for (share, setup) in shards {
+        for (subject, values) in &setup.0 {
+            let known = subjects.entry(subject).or_default();
+            for value in values {
+                known.entry(value).or_default().push(*share);
+            }
+        }
+    }
+    subjects.retain(|_, values| values.len() > 1);
+    let sentence = |(subject, values): (_, BTreeMap<_, Vec<_>>)| {
+        let mut values = Vec::from_iter(values);
+        values.sort_by_key(|(_, shares)| shares[0]);
+        let values = values
+            .iter()
+            .map(|(value, shares)| format!("{value} in {}", named(shares)));
+        format!(
+            "the shards differ in {subject}: {}",
+            Vec::from_iter(values).join("; ")
+        )
+    };
+    subjects.into_iter().map(sentence).collect()
+}
+
+fn cpu() -> String {
+    let model = if cfg!(target_os = "macos") {
+        let mut sysctl = Command::new("/usr/sbin/sysctl");
+        let answer = sysctl.args(["-n", "machdep.cpu.brand_string"]).output();
+        answer
+            .ok()
+            .map(|answer| String::from_utf8_lossy(&answer.stdout).trim().to_owned())
+    } else {
+        fs::read_to_string("/proc/cpuinfo")
+            .ok()
+            .and_then(|text| model_in(&text))
+    };
+    let architecture = std::env::consts::ARCH;
+    model.map_or(architecture.into(), |model| {
+        format!("{model} ({architecture})")
+    })
+}
+
+/// Each architecture has its own name for the field.
+fn model_in(cpuinfo: &str) -> Option<String> {
+    let fields = || cpuinfo.lines().filter_map(|line| line.split_once(':'));
+    let (_, model) = ["model name", "CPU part", "cpu", "uarch"]
+        .iter()
+        .find_map(|wanted| fields().find(|(name, _)| name.trim() == *wanted))?;
+    Some(Vec::from_iter(model.split_whitespace()).join(" "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_model_is_found_under_each_architectures_field() {
+        let x86 =
+            "processor\t: 0\ncpu family\t: 6\nmodel\t\t: 85\nmodel name\t: Some  CPU @ 2GHz\n";
+        assert_eq!(model_in(x86).unwrap(), "Some CPU @ 2GHz");
+        assert_eq!(
+            model_in("processor\t: 0\nCPU part\t: 0xd0c\n").unwrap(),
+            "0xd0c"
+        );
+        assert_eq!(model_in("processor\t: 0\n"), None);
+    }
+}
