@@ -7,6 +7,7 @@ mod class;
 mod class_report;
 mod counterexamples;
 mod feedback;
+mod shards;
 
 // Installing.
 mod ci_recipes;

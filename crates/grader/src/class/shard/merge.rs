@@ -84,8 +84,8 @@ fn with_students(shards: &[Shard]) -> impl Iterator<Item = &Shard> {
 fn warnings(shards: &[Shard]) -> Vec<String> {
     let setups = with_students(shards).map(|shard| {
         let mut setup = shard.setup.clone();
-        setup.add("the sandbox level", shard.finished.sandbox.name());
-        setup.add("the problem's name", &shard.finished.terms.problem.name);
+        setup.add("sandbox", shard.finished.sandbox.name());
+        setup.add("name", &shard.finished.terms.problem.name);
         (shard.share, setup)
     });
     setup::differences(&Vec::from_iter(setups))

@@ -9,15 +9,15 @@ use serde::{Deserialize, Serialize};
 use super::share::{Share, named};
 use crate::class::{Grading, Row, keys};
 
-/// By subject, such as "the CPU". A shard that was resumed elsewhere has several values.
+/// By subject: `cpu`, `tool:gcc` and so on. A shard that was resumed elsewhere has several values.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Setup(BTreeMap<String, BTreeSet<String>>);
 
 impl Setup {
     pub(super) fn of_machine() -> Self {
         let mut setup = Self::default();
-        setup.add("the CPU", cpu());
-        setup.add("the version of grader", env!("CARGO_PKG_VERSION"));
+        setup.add("cpu", cpu());
+        setup.add("tool:grader", env!("CARGO_PKG_VERSION"));
         setup
     }
 
@@ -31,13 +31,13 @@ impl Setup {
         let languages = BTreeSet::from_iter(used).into_iter();
         let languages = languages.filter_map(|name| workshop.languages.named(name).ok());
         for (tool, version) in languages.flat_map(|language| workshop.versions(language)) {
-            setup.add(&format!("the version of {tool}"), version);
+            setup.add(&format!("tool:{tool}"), version);
         }
         let opened = match workshop.allowed() {
             [] => "nothing".into(),
             paths => format!("files with the digest {}", &keys::of_files(paths)[..8]),
         };
-        setup.add("what --allow-read opens", opened);
+        setup.add("allow_read", opened);
         setup
     }
 
@@ -74,8 +74,9 @@ pub(super) fn differences(shards: &[(Share, Setup)]) -> Vec<String> {
         }
     }
     subjects.retain(|_, values| values.len() > 1);
-    let sentence = |(subject, values): (_, BTreeMap<_, Vec<_>>)| {
+    let sentence = |(subject, values): (&String, BTreeMap<_, Vec<_>>)| {
         let mut values = Vec::from_iter(values);
+        let subject = in_words(subject);
         values.sort_by_key(|(_, shares)| shares[0]);
         let values = values
             .iter()
@@ -86,6 +87,17 @@ pub(super) fn differences(shards: &[(Share, Setup)]) -> Vec<String> {
         )
     };
     subjects.into_iter().map(sentence).collect()
+}
+
+fn in_words(subject: &str) -> String {
+    match (subject, subject.strip_prefix("tool:")) {
+        (_, Some(tool)) => format!("the version of {tool}"),
+        ("cpu", _) => "the CPU".into(),
+        ("allow_read", _) => "what --allow-read opens".into(),
+        ("sandbox", _) => "the sandbox level".into(),
+        ("name", _) => "the problem's name".into(),
+        (unknown, _) => unknown.into(),
+    }
 }
 
 fn cpu() -> String {

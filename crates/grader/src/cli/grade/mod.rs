@@ -86,7 +86,6 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         Some(_) => None,
     };
     check_rejudge(args, &download)?;
-    let level = choose_level(args, &session)?;
 
     let output = places::open_output(args, &session)?;
     if let Some(papers) = &papers {
@@ -99,6 +98,8 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         .shard
         .map(|share| begin_shard(share, &mut download, &output))
         .transpose()?;
+    // Only now, so that exit 3 never leaves a shard that an earlier run finished.
+    let level = choose_level(args, &session)?;
     forget(args, &store).map_err(|cause| output.failed(cause))?;
     announce(args, &session.problem, &download, class_size, &screen);
     (papers.iter().flat_map(|papers| &papers.notices)).for_each(|notice| screen::notice(notice));
