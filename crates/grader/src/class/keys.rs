@@ -8,6 +8,8 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use oj_sandbox::Level;
+
 use super::Student;
 use crate::judge::{Appointed, Fault, Judge, Limits};
 use crate::problem::{Case, GRADING_STATE, NamedFiles, Rules};
@@ -161,13 +163,23 @@ pub(super) fn of_search(
 pub(super) struct ProgramKeys {
     shared: Key,
     /// For each language that problem.toml changes, under its own name.
-    pub by_language: BTreeMap<String, String>,
+    by_language: BTreeMap<String, String>,
 }
 
 impl ProgramKeys {
     pub(super) fn new(judge: &Judge, language: Option<&str>, allowed: &[PathBuf]) -> Self {
+        Self::at(judge.level, judge, language, allowed)
+    }
+
+    /// The same on every machine: the key of what bears on everyone, and those of single languages.
+    pub(super) fn portable(judge: &Judge) -> (String, BTreeMap<String, String>) {
+        let keys = Self::at(Level::Off, judge, None, &[]);
+        (keys.shared.finish(), keys.by_language)
+    }
+
+    fn at(level: Level, judge: &Judge, language: Option<&str>, allowed: &[PathBuf]) -> Self {
         let mut shared = Key::default();
-        shared.add(judge.level.name()).add_optional(language);
+        shared.add(level.name()).add_optional(language);
         for path in allowed {
             shared.add(path.as_os_str().as_encoded_bytes());
         }

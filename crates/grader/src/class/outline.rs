@@ -4,12 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use super::{Row, Student};
 use crate::judge::{CaseResult, Submission, Verdict};
-use crate::problem::{Case, Comparison, Group, GroupScore, Problem, Score};
+use crate::problem::{
+    Case, Comparison, Dialect, Group, GroupScore, Mode, Problem, Score, Tolerance,
+};
 
 /// Shards store it, so a new field here or in a type within needs a default.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Outline {
     pub name: String,
+    #[serde(with = "EveryRule")]
     pub comparison: Comparison,
     pub groups: Vec<Group>,
     pub cases: Vec<CaseOutline>,
@@ -28,6 +31,18 @@ pub(crate) struct CaseOutline {
     #[serde(rename = "input_base64", with = "in_base64")]
     pub input: Vec<u8>,
     pub input_size: u64,
+}
+
+/// A comparison's own form is that of problem.toml, which can't state a package's rules.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Comparison")]
+struct EveryRule {
+    mode: Mode,
+    float_tolerance: Option<Tolerance>,
+    ignore_case: bool,
+    dialect: Dialect,
+    absolute_tolerance: Option<Tolerance>,
+    relative_tolerance: Option<Tolerance>,
 }
 
 impl Outline {

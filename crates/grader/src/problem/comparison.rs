@@ -95,7 +95,7 @@ impl Comparison {
 }
 
 /// Whose idea of a letter and of a number applies.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Dialect {
     /// Any Unicode letter has a case. `inf` and `nan` are numbers, and two integers must be equal.

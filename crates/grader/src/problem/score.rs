@@ -59,6 +59,13 @@ impl Problem {
         self.weights.unpriced.as_deref()
     }
 
+    /// A package's own scoring, of which the groups tell only a part. The text is only for
+    /// comparing, and may differ between releases.
+    pub(crate) fn package_scoring(&self) -> Option<String> {
+        let Weights { prices, tree, .. } = &self.weights;
+        (tree.is_some() || !prices.is_empty()).then(|| format!("{prices:?} {tree:?}"))
+    }
+
     /// `earned` gives what `cases[i]` earned, or `None` if it is no part of the run.
     /// A case skipped after a failure is part of the run, and earned nothing.
     pub(crate) fn score(&self, earned: impl Fn(usize) -> Option<Credit>) -> Score {

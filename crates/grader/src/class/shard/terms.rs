@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oj_sandbox::Bytes;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -25,12 +24,15 @@ pub(crate) struct Terms {
     pub(super) problem: Outline,
     /// For each case. They cover its files and the rules by which it is judged.
     case_keys: Vec<Digest>,
+    /// Covers a package's own scoring, if it has any.
+    scoring_key: Option<String>,
     limits: StoredLimits,
     /// Only those that differ from `limits`.
     language_limits: BTreeMap<String, StoredLimits>,
     /// A key for each language whose commands problem.toml changes.
     language_commands: BTreeMap<String, String>,
-    language_extensions: BTreeMap<String, Vec<String>>,
+    /// Covers the problem's settings that bear on programs in every language.
+    program_key: String,
     /// In place of detection.
     language: Option<String>,
     /// A key for the search, if there was one.
@@ -82,18 +84,19 @@ impl Terms {
             let own = stage.limits(Some(&language.name));
             (own != limits).then(|| (language.name.clone(), own.into()))
         });
-        let extensions = (judge.problem.languages.iter())
-            .filter_map(|(name, settings)| Some((name.clone(), settings.extensions.clone()?)));
+        let (program_key, language_commands) = ProgramKeys::portable(judge);
         let language = stage
             .language
             .and_then(|name| judge.languages.named(name).ok());
         Self {
             problem,
             case_keys,
+            scoring_key: (judge.problem.package_scoring())
+                .map(|rules| blake3::hash(rules.as_bytes()).to_string()),
             limits: limits.into(),
             language_limits: of_languages.collect(),
-            language_commands: ProgramKeys::new(judge, None, &[]).by_language,
-            language_extensions: extensions.collect(),
+            language_commands,
+            program_key,
             language: language.map(|language| language.name.clone()),
             counterexamples,
             hand_ins,
@@ -115,12 +118,8 @@ impl Terms {
     pub(super) fn differences(&self, usual: &Self) -> Vec<String> {
         let (problem, other) = (&self.problem, &usual.problem);
         let has_same_names = self.case_digests().keys().eq(usual.case_digests().keys());
-        let languages = BTreeSet::from_iter(
-            changed(&self.language_commands, &usual.language_commands).chain(changed(
-                &self.language_extensions,
-                &usual.language_extensions,
-            )),
-        );
+        let languages =
+            BTreeSet::from_iter(changed(&self.language_commands, &usual.language_commands));
         let differences = [
             // The comparison is part of every case's key.
             match problem.comparison == other.comparison {
@@ -138,6 +137,8 @@ impl Terms {
                     some_of(&Vec::from_iter(languages))
                 )
             }),
+            (self.program_key != usual.program_key)
+                .then(|| "other rules for building programs".into()),
             (self.language != usual.language).then(|| "another --language".into()),
             (self.counterexamples != usual.counterexamples)
                 .then(|| "other options or programs for --counterexamples".into()),
@@ -156,7 +157,13 @@ impl Terms {
     fn scoring(&self) -> impl PartialEq {
         let problem = &self.problem;
         let places = Vec::from_iter(problem.cases.iter().map(|case| (&case.name, case.group)));
-        (&problem.groups, &problem.unearned, problem.left_out, places)
+        (
+            &problem.groups,
+            &problem.unearned,
+            &self.scoring_key,
+            problem.left_out,
+            places,
+        )
     }
 
     fn other_limits(&self, usual: &Self) -> Option<String> {
@@ -171,9 +178,7 @@ impl Terms {
             ),
         };
         let [own, other] = [own, other].map(Limits::from).map(|limits| {
-            let output = limits
-                .output
-                .map(|most: Bytes| format!(" with {most} of output"));
+            let output = limits.output.map(|most| format!(" with {most} of output"));
             let time = show_limit(limits.time);
             format!("{time} and {}{}", limits.memory, output.unwrap_or_default())
         });

@@ -85,6 +85,10 @@ fn a_shard_that_was_graded_on_other_terms_is_named_with_the_difference() {
             "other limits (for java, 9 s and 512 MB against 2 s and 512 MB)",
         ),
         (
+            settings("languages.java.extensions = [\"jav\"]"),
+            "other rules for building programs",
+        ),
+        (
             settings("languages.c.env.X = \"1\""),
             "other settings for c in problem.toml",
         ),
