@@ -32,7 +32,7 @@ fn shards_of_the_first_version_merge() {
     let case = &json(&desk, "merged/report.json")["submissions"][1]["cases"][0];
     assert_eq!(
         (&case["cpu_ms"], &case["score"]),
-        (&0.916.into(), &1.0.into())
+        (&0.917.into(), &1.0.into())
     );
 }
 
