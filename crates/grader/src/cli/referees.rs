@@ -53,6 +53,7 @@ pub(super) fn override_with(options: &ProblemOptions, problem: &mut Problem) -> 
         referees.for_each(|referee| referee.protocol = protocol);
     }
     give_way_to_comparison(options, problem)?;
+    problem.drop_foreign_referee_args();
     problem.check_referees().map_err(|message| anyhow!(message))
 }
 

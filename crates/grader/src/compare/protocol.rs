@@ -51,6 +51,8 @@ pub(crate) struct Ruling {
     pub credit: Credit,
     /// The referee's own words, on any number of lines.
     pub said: String,
+    /// It rejected the output and yet wrote a score, which some problems rule out.
+    pub scored_a_failure: bool,
 }
 
 /// A referee's arguments, with its files in `folder`. Interactors take those of checkers.
@@ -82,6 +84,9 @@ pub(crate) fn ruling(protocol: Protocol, scale: Scale, said: Statement) -> Resul
     Ok(Ruling {
         credit,
         said: words.trim().into(),
+        scored_a_failure: credit == Credit::Nothing
+            && scale != Scale::PassFail
+            && said.score.or(said.multiplier).is_some(),
     })
 }
 

@@ -57,6 +57,7 @@ impl Runner<'_> {
             Ok(Some(Ruling {
                 credit: Credit::Nothing,
                 said,
+                ..
             })) => said,
             Ok(_) => return Ok((output, None)),
             Err(fault @ Fault::Protocol { .. }) => fault.to_string(),

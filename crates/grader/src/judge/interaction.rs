@@ -149,6 +149,7 @@ impl Runner<'_> {
                     ruling: Ruling {
                         credit: Credit::Nothing,
                         said: "the program ended while the interactor was still writing".into(),
+                        scored_a_failure: false,
                     },
                     next_pass: None,
                 })

@@ -231,6 +231,9 @@ impl<'a> Runner<'a> {
     }
 
     fn share(&self, feed: Feed, ruling: &Ruling) -> Result<f64, Fault> {
+        if ruling.scored_a_failure && self.judge.problem.forbids_scoring_a_failure(feed.case()) {
+            return Err(self.breach("gave a score to an output that it rejects".into()));
+        }
         let share = self.judge.problem.share(feed.case(), ruling.credit);
         share.map_err(|what| self.breach(what))
     }

@@ -12,7 +12,7 @@ use super::runner::Job;
 use super::text::{Kept, Text, read_all};
 use super::{Entrant, Fault, Judge, Role, Runner, Verdict};
 use crate::compare::protocol::{self, Ruling, Statement};
-use crate::problem::{Credit, Format, Protocol, Referee, Scale};
+use crate::problem::{Credit, Protocol, Referee};
 use crate::program::Spec;
 
 /// In a referee's working folder. A program's own files never have such a name.
@@ -114,7 +114,6 @@ impl Runner<'_> {
         stdout: &[u8],
     ) -> Result<Hearing, Fault> {
         let Appointed { role, referee, .. } = appointed;
-        let problem = self.judge.problem;
         let code = match (outcome.exit, failure) {
             (Exit::Code(code), None) => code,
             (
@@ -160,14 +159,6 @@ impl Runner<'_> {
         let ruling =
             protocol::ruling(referee.protocol, referee.scale, statement).map_err(breach)?;
         let rejects = ruling.credit == Credit::Nothing;
-        let is_strict = referee.scale != Scale::PassFail
-            && problem
-                .package
-                .as_ref()
-                .is_some_and(|package| package.format == Format::Icpc2025);
-        if rejects && is_strict && (score.is_some() || multiplier.is_some()) {
-            return Err(breach("gave a score to an output that it rejects".into()));
-        }
         let next_pass = match referee.protocol {
             Protocol::Kattis => self.next_pass()?,
             _ => None,

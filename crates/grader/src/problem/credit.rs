@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Case, Problem, Scoring};
+use super::tree::Reported;
+use super::{Case, Format, Problem, Scoring};
 
 /// Checkers print about ten decimals, so a third of 100 is never exact.
 const ROUNDING: f64 = 1e-9;
@@ -41,6 +42,13 @@ impl Problem {
             return Ok(1.0);
         };
         share_of(points, worth)
+    }
+
+    /// Whether it is JE if a referee rejects an output and also reports a score for it.
+    pub(crate) fn forbids_scoring_a_failure(&self, case: Option<&Case>) -> bool {
+        let price = case.and_then(|case| self.weights.prices.get(case.place));
+        (self.package.as_ref()).is_some_and(|package| package.format == Format::Icpc2025)
+            && price.is_some_and(|price| price.reported != Reported::Ignored)
     }
 
     fn worth(&self, case: &Case) -> f64 {

@@ -22,6 +22,9 @@ pub(super) struct Request<'a> {
     pub unfinished: bool,
     /// problem.toml's groups take the place of the package's scoring.
     pub has_own_marks: bool,
+    /// problem.toml says how outputs are judged, so the package's checker may be missing.
+    pub has_own_checking: bool,
+    pub has_own_interactor: bool,
 }
 
 /// What a reader makes of a package.
@@ -65,6 +68,8 @@ pub(super) fn load(
         name: name.to_owned(),
         unfinished,
         has_own_marks: declared.values().any(GroupSettings::changes_marks),
+        has_own_checking: settings.checker.is_some() || settings.compare.is_some(),
+        has_own_interactor: settings.interactor.is_some(),
     };
     let reading = read(&request)?;
     let layout = reading.layout;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::{Case, Comparison, Problem};
+use super::{Case, Comparison, Format, Problem, Protocol};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Rules {
@@ -35,6 +35,14 @@ impl Problem {
 
     pub(crate) fn all_rules_mut(&mut self) -> &mut [Rules] {
         &mut self.rules
+    }
+
+    /// An ICPC package's arguments would be file names to a referee of another protocol.
+    pub(crate) fn drop_foreign_referee_args(&mut self) {
+        let is_icpc = (self.package.as_ref()).is_some_and(|it| it.format != Format::Polygon);
+        if is_icpc && self.referees().any(|it| it.protocol != Protocol::Kattis) {
+            (self.rules.iter_mut()).for_each(|rules| rules.referee_args.clear());
+        }
     }
 
     /// The index for a case. Equal rules are shared if they are the common or recent ones.

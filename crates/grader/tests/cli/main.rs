@@ -49,6 +49,7 @@ mod expect;
 mod fixtures;
 mod gradebooks;
 mod gradescope;
+mod icpc;
 mod interruption;
 mod measurement;
 mod reports;

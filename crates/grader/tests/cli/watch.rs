@@ -103,3 +103,21 @@ fn a_header_is_watched_through_a_compile_error() {
     desk.write("answer.h", "#define ANSWER \"1\"");
     assert!(watcher.round("1 of 1 passed").contains("answer.h changed"));
 }
+
+#[test]
+fn a_packages_settings_are_watched() {
+    let desk = Desk::new();
+    desk.write("problem.yaml", "");
+    desk.write("data/secret/1.in", "yes\n");
+    desk.write("data/secret/1.ans", "YES\n");
+    let mut watcher = Watcher::start(&desk, "cat");
+    watcher.round("1 of 1 passed");
+    desk.write("problem.yaml", "validator_flags: case_sensitive");
+    assert!(
+        watcher
+            .round("0 of 1 passed")
+            .contains("problem.yaml changed")
+    );
+    desk.write("data/secret/testdata.yaml", "grading: custom");
+    watcher.round("custom graders are not supported");
+}

@@ -90,7 +90,7 @@ fn rules(problem: &Problem, config: &Config, metadata: &Metadata) -> Result<Rule
     if let Some(setting) = &config.output_validator_args {
         flags.extend(output_args(problem, setting)?);
     }
-    if problem.referees().next().is_some() {
+    if metadata.kind.needs_validator() || problem.referees().next().is_some() {
         rules.referee_args = flags;
         return Ok(rules);
     }

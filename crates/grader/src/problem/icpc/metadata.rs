@@ -161,6 +161,10 @@ impl Metadata {
 }
 
 impl Kind {
+    pub(super) fn needs_validator(&self) -> bool {
+        self.custom || self.interactive || self.multi_pass
+    }
+
     fn read_type(&mut self, entry: &Node) -> Result<(), ProblemError> {
         let words = entry.words()?;
         for word in &words {

@@ -51,7 +51,7 @@ pub(super) fn read(request: &Request) -> Result<Reading, ProblemError> {
     problem.private = files::private_paths(root)?;
     let mut metadata = Metadata::read(&Node::read(&root.join(metadata::FILE_NAME))?)?;
     domjudge::add_to(&mut metadata, root)?;
-    programs::add_to(&mut problem, &metadata)?;
+    programs::add_to(&mut problem, &metadata, request)?;
 
     let data = Data::read(request.site, &metadata.constants)?;
     let tree = scoring::tree(&mut problem, &data, &metadata, request)?;

@@ -10,7 +10,7 @@ use super::metadata::{self, Metadata};
 use super::{DEFAULT_MEMORY, DEFAULT_OUTPUT};
 use crate::problem::error::ProblemError;
 use crate::problem::file_kinds::{is_litter, is_project_file, listed, split_extension};
-use crate::problem::foreign::layout_error;
+use crate::problem::foreign::{Request, layout_error};
 use crate::problem::{
     Format, Limits, OwnProgram, Packaged, Problem, Protocol, Referee, Scale, Source, ValidExit,
     Validator,
@@ -20,7 +20,11 @@ const VALIDATION_TIME: Duration = Duration::from_secs(60);
 /// Files that lie beside programs without being one.
 const ACCESSORIES: &str = "h hh hpp hxx md txt pdf yaml json jar class o pyc";
 
-pub(super) fn add_to(problem: &mut Problem, metadata: &Metadata) -> Result<(), ProblemError> {
+pub(super) fn add_to(
+    problem: &mut Problem,
+    metadata: &Metadata,
+    request: &Request,
+) -> Result<(), ProblemError> {
     let root = problem.folder.clone();
     let accepted = programs_in(&root.join("submissions/accepted"))?;
     problem.reference = accepted.first().map(|path| own(&root, path));
@@ -40,13 +44,15 @@ pub(super) fn add_to(problem: &mut Problem, metadata: &Metadata) -> Result<(), P
     let is_special = kind.interactive || kind.multi_pass;
     let refuse = |cause| Err(layout_error(root.join(metadata::FILE_NAME), cause));
     match found.len() {
-        0 if kind.custom || is_special => {
+        0 if request.has_own_interactor || (request.has_own_checking && !kind.interactive) => {}
+        0 if kind.needs_validator() => {
             return refuse(
                 "calls for an output validator, but there is none; put it in output_validator \
-                 (output_validators in a legacy package)",
+                 (output_validators in a legacy package), or name a [checker] or an [interactor] \
+                 in a problem.toml beside this file",
             );
         }
-        1.. if metadata.format == Format::IcpcLegacy && !kind.custom && !is_special => {
+        1.. if metadata.format == Format::IcpcLegacy && !kind.needs_validator() => {
             problem.notices.push(
                 "ignored the output validator: problem.yaml doesn't say `validation: custom`"
                     .into(),

@@ -50,7 +50,8 @@ pub(super) fn tree(
             current_tree(data, request)?
         }
         _ => {
-            let is_scored = (problem.referees()).any(|referee| referee.scale == Scale::Points);
+            let is_scored = metadata.kind.validator_scores
+                || (problem.referees()).any(|referee| referee.scale == Scale::Points);
             grader::tree(data, is_scored, request)?
         }
     };

@@ -310,6 +310,17 @@ fn problem_toml_adds_and_overrides() {
     let compared = tree.toml("compare.mode = 'exact'").load("");
     assert!(compared.checkers.is_empty());
     assert_eq!(compared.common_rules().comparison.mode, Mode::Exact);
+
+    let lacking = small("validation: custom\nvalidator_flags: strict");
+    let checker = |protocol| format!("checker = {{ program = 'c.py', protocol = '{protocol}' }}");
+    let lacking = lacking.toml(&checker("kattis"));
+    let args = |tree: &Tree| {
+        let mut problem = tree.load("");
+        problem.drop_foreign_referee_args();
+        problem.common_rules().referee_args.join(" ")
+    };
+    assert_eq!(args(&lacking), "strict");
+    assert_eq!(args(&lacking.toml(&checker("testlib"))), "");
 }
 
 #[test]
