@@ -43,8 +43,12 @@ pub(crate) fn levels() -> &'static [&'static str] {
 
 /// Compiles `./prog` from the body of its `main`, after any other `definitions`.
 pub(crate) fn c_program(desk: &Desk, definitions: &str, body: &str) {
+    named_c_program(desk, "prog", definitions, body);
+}
+
+pub(crate) fn named_c_program(desk: &Desk, name: &str, definitions: &str, body: &str) {
     let main = format!("int main(int argc, char **argv) {{ alarm(30); {body} return 0; }}");
-    desk.compile("prog", &format!("{PRELUDE}{definitions}\n{main}"));
+    desk.compile(name, &format!("{PRELUDE}{definitions}\n{main}"));
 }
 
 pub(crate) fn script(desk: &Desk, name: &str, body: &str) {

@@ -14,6 +14,11 @@ mod ci_recipes;
 mod init;
 mod shells;
 
+// Checkers and interactors.
+mod checkers;
+mod interaction;
+mod passes;
+
 // Containment.
 #[cfg(target_os = "linux")]
 mod containment;

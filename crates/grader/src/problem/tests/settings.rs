@@ -111,11 +111,44 @@ fn mistakes_are_explained() {
         ),
         ("schema = 2\nnovel = 1", "upgrade grader"),
         ("schema = 0", "no such schema"),
+        ("[checker]\nprogram = 'c'", "declares no protocol"),
+        ("[interactor]", "[interactor] names no program"),
         (
-            "[checker]\nprogram = 'c'",
-            "[checker] is not supported by this version",
+            "checker = { program = 'c', protocol = 'testlb' }",
+            "did you mean `testlib`?",
         ),
-        ("[interactor]", "[interactor] is not supported"),
+        (
+            "checker = 'check.cpp'",
+            "a table with `program` and `protocol`",
+        ),
+        (
+            "interactor = { program = 'i', protocol = 'cms' }",
+            "use testlib, kattis",
+        ),
+        (
+            "checker = { program = 'c', protocol = 'oj', scale = 'percent' }",
+            "`scale` is for",
+        ),
+        (
+            "checker = { program = 'c', protocol = 'oj', passes = 2 }",
+            "`passes` is for",
+        ),
+        (
+            "checker = { program = 'c', protocol = 'kattis', passes = 0 }",
+            "give 1 to 1000",
+        ),
+        (
+            "checker = { program = 'c', protocol = 'oj' }\ncompare.mode = 'tokens'",
+            "in place of [compare]",
+        ),
+        (
+            "checker = { program = 'c', protocol = 'oj' }\ninteractor = { program = 'i', protocol = 'kattis' }",
+            "nothing to read",
+        ),
+        (
+            "files.input = 'a'\ninteractor = { program = 'i', protocol = 'kattis' }",
+            "remove [files]",
+        ),
         ("files.input = '../x'", "not a plain file name"),
         ("files = { input = 'x', output = 'x' }", "give each its own"),
         ("reference = ' '", "`reference` is empty"),

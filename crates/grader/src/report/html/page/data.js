@@ -2,7 +2,7 @@
 
 /**
  * @typedef {number} TextId A place in the report's texts.
- * @typedef {"AC" | "WA" | "TLE" | "MLE" | "OLE" | "RE" | "CE" | "JE" | "SKIP" | "NS"} Verdict
+ * @typedef {"AC" | "WA" | "PA" | "TLE" | "MLE" | "OLE" | "RE" | "CE" | "JE" | "SKIP" | "NS"} Verdict
  * @typedef {{ name: string, group: string | null, hidden: boolean, input: string }} Case
  * @typedef {{ message?: TextId, hints?: TextId, diff?: TextId, stderr?: TextId, trimmed?: boolean }} Finding
  * @typedef {{ name: string, text: TextId | null, remark: string | null }} Source
@@ -49,6 +49,7 @@ export const MEANINGS = {
   TLE: "time limit",
   MLE: "memory limit",
   OLE: "output limit",
+  PA: "partly right",
   SKIP: "not run",
   AC: "passed",
 };
