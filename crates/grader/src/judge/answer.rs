@@ -128,14 +128,21 @@ impl Runner<'_> {
         if !self.judge.problem.takes_answers_from_reference() {
             return Ok(());
         }
-        match self.ruling_on(feed, Text::Kept(output), output, cancelled)? {
-            Some(ruling) if ruling.credit == Credit::Nothing => Err(Fault::Reference {
-                verdict: Verdict::WrongAnswer,
-                message: rejection(self.judge, &ruling),
-                stderr: Captured::default(),
-            }),
-            _ => Ok(()),
-        }
+        let (message, stderr) = match self.ruling_on(feed, Text::Kept(output), output, cancelled) {
+            Ok(Some(ruling)) if ruling.credit == Credit::Nothing => {
+                (rejection(self.judge, &ruling), Captured::default())
+            }
+            Err(Fault::Protocol { role, what, said }) => (
+                format!("given its output as the answer, the {role} {what}"),
+                said,
+            ),
+            other => return other.map(drop),
+        };
+        Err(Fault::Reference {
+            verdict: Verdict::WrongAnswer,
+            message,
+            stderr,
+        })
     }
 
     fn difference(&self, case: &Case, output: &Kept) -> Result<Option<Box<Mismatch>>, Fault> {

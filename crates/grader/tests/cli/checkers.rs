@@ -270,7 +270,7 @@ fn expect_keeps_any_answer_that_the_checker_stands_by() {
     let expect = |reference| desk.grader(&["expect", "--update", "--reference", reference]);
     expect("./wrong")
         .exits(3)
-        .says("the reference failed (WA): the sum is");
+        .says("the reference failed (WA): given its output as the answer");
     assert!(!desk.path("cases/3.out").exists());
     expect("./right").exits(0);
     let answers = ["1", "2", "3"].map(|name| read(&desk, &format!("cases/{name}.out")));
