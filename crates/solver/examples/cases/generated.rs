@@ -8,7 +8,7 @@ use crate::workload::{level_width, live_sequences};
 /// Rows and columns.
 type Size = (usize, usize);
 
-const LARGEST: Size = (10, 10);
+pub(crate) const LARGEST: Size = (10, 10);
 
 pub(crate) fn cases() -> Vec<Case> {
     [sizes(), answers(), limit(), slow()]
@@ -18,14 +18,19 @@ pub(crate) fn cases() -> Vec<Case> {
 }
 
 /// The kind of board that a case needs.
-struct Request {
+pub(crate) struct Request {
     name: String,
     generator: Generator,
 }
 
 impl Request {
     /// `tilts` is `None` for a board with no solution.
-    fn new(group: &str, (rows, columns): Size, tilts: Option<usize>, detail: &str) -> Self {
+    pub(crate) fn new(
+        group: &str,
+        (rows, columns): Size,
+        tilts: Option<usize>,
+        detail: &str,
+    ) -> Self {
         let (depth, difficulty) = match tilts {
             Some(tilts) => (
                 format!("needs-{tilts:02}"),
@@ -43,7 +48,7 @@ impl Request {
     }
 
     /// The seeds come from the name, so that adding a case leaves the others as they are.
-    fn boards(&self) -> impl Iterator<Item = Board> {
+    pub(crate) fn boards(&self) -> impl Iterator<Item = Board> {
         let first_seed = self
             .name
             .bytes()
@@ -55,16 +60,22 @@ impl Request {
         })
     }
 
-    fn case(&self, board: Option<Board>) -> Case {
+    pub(crate) fn case(&self, board: Option<Board>) -> Case {
         Case {
             name: self.name.clone(),
             board: board.expect("the seeds never run out"),
         }
     }
 
-    fn first(self) -> Case {
+    pub(crate) fn first(self) -> Case {
         self.case(self.boards().next())
     }
+}
+
+pub(crate) fn ends_with(board: &Board, last: Direction) -> bool {
+    board
+        .shortest_route(None)
+        .is_some_and(|route| route.ends_with(&[last]))
 }
 
 fn sizes() -> Vec<Case> {
@@ -114,11 +125,7 @@ fn limit() -> Vec<Case> {
     for (tilts, size) in ten.into_iter().chain(eleven) {
         for last in Direction::ALL {
             let request = Request::new("limit", size, Some(tilts), &format!("-ends-{last}"));
-            let ends_so = |board: &Board| {
-                board
-                    .shortest_route(None)
-                    .is_some_and(|route| route.ends_with(&[last]))
-            };
+            let ends_so = |board: &Board| ends_with(board, last);
             let mut boards: Vec<Board> = request.boards().filter(ends_so).take(12).collect();
             boards.sort_by_cached_key(|board| level_width(board, tilts - 1));
             for (width, board) in [("narrow", boards[0]), ("wide", boards[boards.len() - 1])] {

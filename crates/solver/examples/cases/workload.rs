@@ -16,15 +16,36 @@ fn successors(board: Board) -> impl Iterator<Item = Board> {
 /// How many of the 4^10 sequences of ten tilts drop neither marble. A search with no visited set
 /// has to follow every one of them.
 pub(crate) fn live_sequences(board: &Board) -> usize {
+    ways_after(board, TILT_LIMIT).values().sum()
+}
+
+/// How many different routes win in the fewest tilts, with no limit.
+pub(crate) fn shortest_routes(board: &Board) -> usize {
+    let Some(tilts) = board.fewest_tilts(None) else {
+        return 0;
+    };
+    let wins = |board: Board| {
+        let outcomes = Direction::ALL.map(|direction| board.tilt(direction));
+        outcomes
+            .iter()
+            .filter(|&&outcome| outcome == Outcome::Won)
+            .count()
+    };
+    let ways = ways_after(board, tilts - 1).into_iter();
+    ways.map(|(board, count)| count * wins(board)).sum()
+}
+
+/// How many sequences of exactly `tilts` tilts lead to each position.
+fn ways_after(board: &Board, tilts: usize) -> HashMap<Board, usize> {
     let mut ways = HashMap::from([(*board, 1)]);
-    for _ in 0..TILT_LIMIT {
+    for _ in 0..tilts {
         for (board, count) in std::mem::take(&mut ways) {
             for next in successors(board) {
                 *ways.entry(next).or_default() += count;
             }
         }
     }
-    ways.values().sum()
+    ways
 }
 
 /// How many positions are first reached after exactly `tilts` tilts.

@@ -50,6 +50,12 @@ impl Input {
     }
 }
 
+impl From<PathBuf> for Input {
+    fn from(file: PathBuf) -> Self {
+        Self { file: Some(file) }
+    }
+}
+
 impl fmt::Display for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.path() {

@@ -12,6 +12,7 @@
 //! assert_eq!(command.run(), std::process::ExitCode::SUCCESS);
 //! ```
 
+mod check;
 mod explain;
 mod failure;
 mod generate;
@@ -52,17 +53,27 @@ enum Action {
   marble generate --seed 1
   marble generate --seed 2 --rows 10 --columns 8+ --tilts 9-12 > board.txt")]
     Generate(generate::Generate),
+    /// Judge an output of problem 15644 by replaying its tilts, as a testlib checker
+    #[command(
+        after_help = "Exit codes: 0 ok, 1 wrong answer, 2 wrong output format, 3 FAIL
+
+Examples:
+  marble check board.txt output.txt answer.txt"
+    )]
+    Check(check::Check),
 }
 
 impl Command {
     /// Runs the command on this process's standard streams.
     ///
     /// The exit code is 0 on success, 1 if `validate` rejects a board, and 2 for any other failure.
+    /// `check` has testlib's codes instead.
     pub fn run(self) -> ExitCode {
         let output = match self.action {
             Action::Solve(solve) => solve.run(),
             Action::Validate(validate) => validate.run().map(|()| String::new()),
             Action::Generate(generate) => generate.run(),
+            Action::Check(check) => return check.run(),
         };
         match output.and_then(|text| print(&text)) {
             Ok(()) => ExitCode::SUCCESS,
