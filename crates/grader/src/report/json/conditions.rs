@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::millis;
 use crate::judge::Limits;
 use crate::judge::containment::PROTECTIONS;
-use crate::problem::{Comparison, Tolerance};
+use crate::problem::{Comparison, Dialect, Tolerance};
 
 /// The problem, with the flags applied.
 #[derive(Serialize)]
@@ -20,11 +20,20 @@ pub(super) struct ProblemJson<'a> {
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct CompareJson {
+    /// The E in |out - ans| <= E, if it differs from the relative tolerance.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    absolute_tolerance: Option<f64>,
+    /// `icpc` under the rules of the ICPC default validator. Absent under the grader's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dialect: Option<&'static str>,
     /// The E in |out - ans| <= E * max(1, |ans|).
     float_tolerance: Option<f64>,
     ignore_case: bool,
     /// Such as `exact`, `lines` or `tokens`.
     mode: &'static str,
+    /// The E in |out - ans| <= E * |ans|, if it differs from the absolute tolerance.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    relative_tolerance: Option<f64>,
 }
 
 /// How programs were contained.
@@ -53,9 +62,12 @@ pub(super) struct LimitsJson {
 impl<'a> ProblemJson<'a> {
     pub(super) fn new(name: &'a str, comparison: Comparison) -> Self {
         let compare = CompareJson {
+            absolute_tolerance: comparison.absolute_tolerance.map(Tolerance::get),
+            dialect: (comparison.dialect == Dialect::Icpc).then_some("icpc"),
             float_tolerance: comparison.float_tolerance.map(Tolerance::get),
             ignore_case: comparison.ignore_case,
             mode: comparison.mode.name(),
+            relative_tolerance: comparison.relative_tolerance.map(Tolerance::get),
         };
         Self { compare, name }
     }
