@@ -7,6 +7,7 @@ mod class;
 mod class_report;
 mod counterexamples;
 mod feedback;
+mod marble_routes;
 mod shards;
 
 // Installing.
@@ -49,6 +50,7 @@ mod watch;
 mod answers;
 mod case_files;
 mod comparison;
+mod default_validator;
 mod downloads;
 mod expect;
 mod fixtures;
