@@ -104,6 +104,8 @@ fn a_number_passes_if_exact_arithmetic_or_doubles_accept_it() {
         &["123456789012345664.000"],
         &["123456789012345680"],
     );
+    check(icpc("float_tolerance 0"), "0", &["0e-500"], &["1e-500"]);
+    check(rules, "0", &["1e-500"], &[]);
     let beyond_a_double = format!("7.{}1", "0".repeat(40));
     check(
         icpc("float_tolerance 0"),

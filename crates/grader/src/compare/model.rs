@@ -329,7 +329,8 @@ proptest! {
         let texts = [answer, answer + sign * distance].map(|units| format!("{units}e{exponent}"));
         let tolerance = format!("{digit}e{}", power - places as i32);
         let [a, b, e] = [&texts[0], &texts[1], &tolerance].map(|t| t.parse::<f64>().unwrap());
-        let doubles = (a - b).abs() <= if relative { e * a.abs() } else { e };
+        let vanished = (a == 0.0 && answer != 0) || (b == 0.0 && answer + sign * distance != 0);
+        let doubles = !vanished && (a - b).abs() <= if relative { e * a.abs() } else { e };
         let rules = icpc(&format!("float_{name}_tolerance {tolerance}"));
         let accepted = super::matches(rules, texts[0].as_bytes(), texts[1].as_bytes());
         prop_assert_eq!(accepted, distance.abs() <= allowed || doubles);

@@ -161,10 +161,12 @@ impl Finite<'_> {
         (distance.is_finite() && distance <= allowed).then(|| distance / expected.abs().max(1.0))
     }
 
+    /// `None` if a double can't tell it from zero.
     fn nearest_double(self) -> Option<f64> {
         let digits = str::from_utf8(self.mantissa).ok()?.replace('.', "");
         let size: f64 = format!("{digits}e{}", self.last_place).parse().ok()?;
-        Some(if self.negative { -size } else { size })
+        let vanished = size == 0.0 && digits.bytes().any(|digit| digit != b'0');
+        (!vanished).then_some(if self.negative { -size } else { size })
     }
 
     #[cold]
