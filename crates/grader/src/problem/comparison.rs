@@ -8,20 +8,20 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 /// How outputs are compared.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Comparison {
     pub mode: Mode,
     /// The E in |out - ans| <= E * max(1, |ans|).
     pub float_tolerance: Option<Tolerance>,
     pub ignore_case: bool,
-    #[serde(skip_deserializing, skip_serializing_if = "Dialect::is_native")]
+    #[serde(skip)]
     pub dialect: Dialect,
     /// The E in |out - ans| <= E. Never set together with `float_tolerance`.
-    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    #[serde(skip)]
     pub absolute_tolerance: Option<Tolerance>,
     /// The E in |out - ans| <= E * |ans|. Never set together with `float_tolerance`.
-    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    #[serde(skip)]
     pub relative_tolerance: Option<Tolerance>,
 }
 
@@ -103,12 +103,6 @@ pub(crate) enum Dialect {
     Native,
     /// Only A to Z have a case. `inf` and `nan` are words, and integers get the tolerance too.
     Icpc,
-}
-
-impl Dialect {
-    fn is_native(&self) -> bool {
-        *self == Self::Native
-    }
 }
 
 /// Accepts |out - ans| <= max(absolute, relative * |ans|). A bound that wasn't given is zero.
