@@ -34,6 +34,7 @@ case $stage/ in "$submissions"/* | "$problem"/*)
 esac
 mkdir -p "$stage"/in/{class,problem}
 rsync --archive --checksum --delete "$submissions" "$stage/in/class/"
+# Cases in a linked folder would otherwise be missing from every shard alike.
 rsync --archive --checksum --delete --copy-unsafe-links "$problem" "$stage/in/problem/"
 cp -- "$(dirname -- "${BASH_SOURCE[0]}")/worker.sh" "$stage/in/"
 shards=()

@@ -69,6 +69,7 @@ pub(super) fn read_all(folders: &[PathBuf]) -> Result<Vec<Shard>, Refusal> {
         }
     }
     shards.sort_by_key(|shard| shard.share);
+    shards.dedup_by_key(|shard| shard.share);
     faults.extend(gaps_and_repeats(&places));
     faults.extend(mismatches(&shards));
     match faults.is_empty() {

@@ -29,11 +29,14 @@ fn shards_of_the_first_version_merge() {
     let shown =
         shown.map(|(name, text)| format!("== {}\n{}\n", name.display(), text.replace('\r', "")));
     insta::assert_snapshot!(String::from_iter(shown));
-    let case = &json(&desk, "merged/report.json")["submissions"][1]["cases"][0];
+    let stored = fs::read_to_string(format!("{two}/results.jsonl")).unwrap();
+    let stored: Value = serde_json::from_str(stored.lines().next().unwrap()).unwrap();
+    let case = &json(&desk, "merged/report.json")["submissions"][0]["cases"][0];
     assert_eq!(
-        (&case["cpu_ms"], &case["score"]),
-        (&0.917.into(), &1.0.into())
+        case["memory_bytes"],
+        stored["cases"][0]["usage"][2].as_u64().unwrap()
     );
+    assert_eq!(case["score"], 1.0);
 }
 
 /// A release that keyed the same files differently could not be mixed with this one.

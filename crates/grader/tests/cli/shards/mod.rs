@@ -1,6 +1,7 @@
 //! `grader grade --shard` and `grader merge`.
 
 mod format;
+mod packages;
 #[cfg(target_os = "linux")]
 mod recipes;
 mod refusals;

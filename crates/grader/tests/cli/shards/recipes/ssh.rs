@@ -10,7 +10,7 @@ use crate::fixtures::wait_until;
 /// It must be started by its whole path, and is not on every user's PATH.
 const SSHD: &str = "/usr/sbin/sshd";
 
-/// A server for our own key alone, and `ssh_config`, in which hosts `one` and `two` lead to it.
+/// A server for our own key alone, and `ssh_config`, in which `one` and `two` lead to it and `down` nowhere.
 fn start_server(desk: &Desk) -> Daemon {
     for key in ["host_key", "user_key"] {
         Run::of(
@@ -28,7 +28,8 @@ fn start_server(desk: &Desk) -> Daemon {
          SetEnv HOME={work} GRADER_CACHE_DIR={root}/cache TMPDIR={root}/tmp\n"
     );
     let client = format!(
-        "Host one two\nHostName 127.0.0.1\nPort {port}\nIdentityFile {work}/user_key\nIdentitiesOnly yes\n\
+        "Host down\nProxyCommand false\n\
+         Host one two\nHostName 127.0.0.1\nPort {port}\nIdentityFile {work}/user_key\nIdentitiesOnly yes\n\
          IdentityAgent none\nBatchMode yes\nHostKeyAlias test\nUserKnownHostsFile {work}/known_hosts\n"
     );
     desk.write(
@@ -77,6 +78,7 @@ fn a_killed_worker_is_retried_and_an_old_shard_never_passes_for_a_new_one() {
     assert_resumed_and_equal_to_a_single_run(&desk);
 
     fs::remove_file(desk.path("class/fay.c")).unwrap();
+    desk.write("hosts", "down\none\n");
     grade(&FLAGS)
         .exits(0)
         .says("0 run, 12 kept")
