@@ -3,4 +3,5 @@
 pub(crate) mod expect;
 pub(crate) mod generate;
 pub(crate) mod shelf;
+pub(crate) mod time_limit;
 pub(crate) mod verify;

@@ -21,6 +21,7 @@ mod session;
 mod status;
 mod stress;
 mod test;
+mod time_limit;
 mod tools;
 mod verify;
 mod watch;

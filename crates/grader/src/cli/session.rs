@@ -10,6 +10,7 @@ use oj_sandbox::{Bytes, Level, Sandbox, WarmUp};
 
 use super::options::{ProblemOptions, RunOptions};
 use super::screen::{self, Screen};
+use super::time_limit::{self, Inferred};
 use super::{filter, interrupt, referees};
 use crate::judge::{self, Appointed, Entrant, Judge, Limits, Role, Verdict, containment};
 use crate::problem::{Comparison, Dialect, Mode, Problem, parse_size};
@@ -26,7 +27,10 @@ pub(super) struct Session<'a> {
     pub languages: Languages,
     /// Those shown so far, for the report.
     pub notices: Vec<String>,
+    /// A time limit that is inferred comes from a new measurement, whatever the cache holds.
+    pub times_afresh: bool,
     referees: OnceCell<Vec<Appointed>>,
+    inferred: OnceCell<Inferred>,
     _warm_up: WarmUp,
 }
 
@@ -88,7 +92,9 @@ impl<'a> Session<'a> {
             problem,
             languages,
             notices,
+            times_afresh: false,
             referees: OnceCell::new(),
+            inferred: OnceCell::new(),
             _warm_up: warm_up,
         })
     }
@@ -203,14 +209,32 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Readies the checkers and the interactor. It comes before any judging.
+    /// Readies the checkers and the interactor, and settles the time limit. It comes before any judging.
     pub(super) fn appoint(&self, workshop: &Workshop, screen: &Screen) -> Result<(), ProgramError> {
         if self.referees.get().is_none() {
             let under = Limits::new(self.run.limits(), None, self.problem.limits);
             let appointed = referees::appoint(&self.problem, under, workshop, screen)?;
             self.referees.get_or_init(|| appointed);
         }
+        let stated = self.run.limits().time.or(self.problem.limits.time);
+        if let (Some(margins), None, None) = (self.problem.time_margins(), stated, self.inferred())
+        {
+            let inferred = time_limit::infer(self, workshop, margins, screen)?;
+            self.inferred.get_or_init(|| inferred);
+        }
         Ok(())
+    }
+
+    /// Present once the time limit has been left to the package's solutions.
+    pub(super) fn inferred(&self) -> Option<&Inferred> {
+        self.inferred.get()
+    }
+
+    /// The problem's, with the time limit that was inferred.
+    pub(super) fn problem_limits(&self) -> crate::problem::Limits {
+        let mut limits = self.problem.limits;
+        limits.time = limits.time.or(self.inferred().and_then(|own| own.limit));
+        limits
     }
 
     /// A warning if `level` gives less than the user would assume.
@@ -237,7 +261,7 @@ impl<'a> Session<'a> {
         let own = Limits::new(
             Default::default(),
             reference.language.as_ref(),
-            self.problem.limits,
+            self.problem_limits(),
         );
         let limits = self.limits(&reference).max(own);
         Ok(Entrant::new(reference, limits, &self.problem, level)?)
@@ -252,7 +276,7 @@ impl<'a> Session<'a> {
         let stated = Limits::new(
             Default::default(),
             tool.language.as_ref(),
-            self.problem.limits,
+            self.problem_limits(),
         );
         let limits = self.limits(&tool).max(stated).max(roomy);
         Ok(Entrant::new(tool, limits, &self.problem, level)?)
@@ -289,7 +313,7 @@ impl<'a> Session<'a> {
         Limits::new(
             self.run.limits(),
             program.language.as_ref(),
-            self.problem.limits,
+            self.problem_limits(),
         )
     }
 

@@ -214,6 +214,9 @@ fn prepare(
     })?;
     report.level = Some(level);
     report.notices.extend(session.exposure(level));
+    report
+        .notices
+        .extend(session.inferred().map(|own| own.notice.clone()));
     Ok((level, entrants?))
 }
 

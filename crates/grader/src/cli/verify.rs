@@ -1,8 +1,8 @@
 //! `grader verify`: check the problem itself.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{anyhow, bail};
+use anyhow::bail;
 
 use super::destination::ReportOptions;
 use super::options::{ProblemOptions, RunOptions, ToolOptions};
@@ -10,10 +10,10 @@ use super::screen::{self, Screen};
 use super::session::{self, Session};
 use super::tools::Tools;
 use super::{Status, interrupt, rerun};
-use crate::authoring::verify::{self, Entry, Judged, Known, Progress, Standing, Timing};
+use crate::authoring::verify::{self, Entry, Judged, Progress, Standing, Subject, Timing};
 use crate::judge::{Entrant, Report, Submission, Verdict};
-use crate::problem::Problem;
-use crate::program::{ProgramError, Spec};
+use crate::problem::{Format, Known, Problem, Source};
+use crate::program::{CompileError, ProgramError, Spec};
 use crate::report::json;
 use crate::report::terminal::{self, BOLD, DIM, counted, inert};
 
@@ -39,7 +39,17 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let reports = ReportOptions::only_json(args.json.clone());
     let screen = Screen::new(reports.takes_stdout());
-    let session = Session::open(&args.problem, &args.run)?;
+    let mut session = Session::open(&args.problem, &args.run)?;
+    session.times_afresh = true;
+    let examples = session.problem.validator_examples()?;
+    let reference_is_known = args.problem.reference.is_none()
+        && (session.problem.reference.as_ref())
+            .is_some_and(|own| matches!(own.source, Source::Packaged(_)));
+    // If it can't run, that is said of it as a solution, and the other checks go on.
+    let is_spare = reference_is_known && session.problem.unanswered(true).next().is_none();
+    if is_spare && matches!(session.reference(), Some(Err(_))) {
+        session.problem.reference = None;
+    }
     let problem = &session.problem;
     let mut tools = Tools::read(&session, &args.tools, &[])?;
     if let (None, Some(case)) = (&tools.reference, problem.unanswered(false).next()) {
@@ -49,32 +59,34 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         );
     }
     let mut notices = session.notices.clone();
-    let folder = verify::submissions_folder(problem);
-    let known = folder
-        .as_ref()
-        .map(|folder| solutions(problem, folder, &mut notices))
-        .transpose()?
-        .unwrap_or_default();
-    let read = |known: &Known| session.candidate(known.path.as_os_str(), None);
-    let specs: Vec<Spec> = known.iter().map(read).collect::<Result<_, _>>()?;
-    let mut secrets = tools.secrets(&session, &specs, &reports)?;
-    folder
-        .into_iter()
-        .for_each(|folder| secrets.hide_program(folder));
+    let known = problem.known_solutions()?;
+    notices.extend(known.unchecked.inspect(|warning| screen::warning(warning)));
+    let specs = known.solutions.iter().map(|known| spec(&session, known));
+    let specs = specs.collect::<Result<Vec<_>, _>>()?;
+    let candidates = Vec::from_iter(specs.iter().flatten().cloned());
+    let mut secrets = tools.secrets(&session, &candidates, &reports)?;
+    if let Some(folder) = known.folder {
+        secrets.hide_program(folder);
+    }
     let has_generator = tools.generator.take().is_some();
+    let spare = tools.reference.take_if(|_| is_spare);
 
     let (level, prepared) = session.contained(secrets, &screen, |workshop| {
-        let tools = tools.prepare(&session, workshop, &screen)?;
-        let enter = |spec| match session::prepare(workshop, spec, &screen)
-            .and_then(|program| session.enter(program, workshop.level))
-        {
-            Err(
-                error @ (ProgramError::Sandbox(_)
-                | ProgramError::Interrupted
-                | ProgramError::Usage(_)),
-            ) => Err(error),
-            // One solution's failure is no reason to leave the others unchecked.
-            entrant => Ok(entrant),
+        let mut tools = tools.prepare(&session, workshop, &screen)?;
+        if let Some(spec) = &spare {
+            let program = session::prepare(workshop, spec, &screen);
+            let enter = |program| session.enter_beside_a_candidate(program, workshop.level);
+            tools.reference = its_own_fault(problem, program.and_then(enter))?.ok();
+        }
+        let enter = |spec: &Result<Spec, Unrun>| match spec {
+            Ok(spec) => {
+                let program = session::prepare(workshop, spec, &screen);
+                its_own_fault(
+                    problem,
+                    program.and_then(|own| session.enter(own, workshop.level)),
+                )
+            }
+            Err(unrun) => Ok(Err(unrun.clone())),
         };
         Ok((
             tools,
@@ -82,6 +94,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         ))
     })?;
     let (tools, entrants) = prepared?;
+    notices.extend(session.inferred().map(|own| own.notice.clone()));
     notices.extend(session.exposure(level));
     notices.extend(tools.validators.notices());
     let destinations = reports.open()?;
@@ -90,10 +103,10 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         "{BOLD}{}{BOLD:#}, {}, {}\n{DIM}sandbox {level} · {}{DIM:#}\n",
         inert(&problem.name),
         counted(problem.cases.len(), "case"),
-        counted(known.len(), "solution"),
+        counted(known.solutions.len(), "solution"),
         counted(judge.jobs.get(), "job"),
     ));
-    let entries = known
+    let entries = (known.solutions)
         .into_iter()
         .zip(entrants)
         .map(|(known, entrant)| entry(problem, known, entrant))
@@ -101,9 +114,16 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     screen.tallying("runs");
     let verification = verify::verify(
         &judge,
-        tools.reference.as_ref(),
-        &tools.validators,
-        entries,
+        Subject {
+            reference: tools.reference.as_ref(),
+            reference_is_known,
+            validators: &tools.validators,
+            examples: &examples,
+            entries,
+            grader: &known.grader,
+            idle_rules: &known.idle_rules,
+            inferred_from: session.inferred().and_then(|own| own.slowest.as_ref()),
+        },
         &|progress| match progress {
             Progress::Stage(name) => screen.remark(format!("· {}", inert(name))),
             Progress::Case => screen.advance(),
@@ -152,39 +172,55 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     })
 }
 
-fn solutions(
-    problem: &Problem,
-    folder: &Path,
-    notices: &mut Vec<String>,
-) -> anyhow::Result<Vec<Known>> {
-    let shown = problem.shown(folder);
-    let (known, unclaimed) = verify::known_solutions(folder).map_err(|cause| {
-        anyhow!(
-            "can't read all of {}: {cause}; check its permissions",
-            shown.display()
-        )
-    })?;
-    if !unclaimed.is_empty() {
-        let warning = format!(
-            "not checked: {} in {}; a solution's verdict is known only in accepted, partially_accepted, wrong_answer, time_limit_exceeded or run_time_error",
-            unclaimed.join(", "),
-            shown.display()
-        );
-        screen::warning(&warning);
-        notices.push(warning);
-    }
-    Ok(known)
+/// Why one solution can't be run.
+#[derive(Clone)]
+struct Unrun {
+    verdict: Verdict,
+    reason: String,
+    compile_error: Option<CompileError>,
 }
 
-fn entry(problem: &Problem, known: Known, entrant: Result<Entrant, ProgramError>) -> Entry {
-    let entrant = entrant.map_err(|error| {
-        let unrun = |verdict| Submission::unrun(&known.id, problem, verdict, error.to_string());
-        Box::new(match &error {
-            ProgramError::Compile(error) => Submission {
-                compile_error: Some(error.clone()),
-                ..unrun(Verdict::CompileError)
-            },
-            _ => unrun(Verdict::JudgeError),
+fn spec(session: &Session, known: &Known) -> Result<Result<Spec, Unrun>, ProgramError> {
+    let problem = &session.problem;
+    let spec = match problem.package {
+        Some(_) => Spec::packaged(&known.program, problem, &session.languages),
+        None => session.candidate(known.program.path.as_os_str(), None),
+    };
+    its_own_fault(problem, spec)
+}
+
+/// One solution's failure is no reason to leave the others unchecked. Any other error stops all.
+fn its_own_fault<T>(
+    problem: &Problem,
+    result: Result<T, ProgramError>,
+) -> Result<Result<T, Unrun>, ProgramError> {
+    let error = match result {
+        Ok(ready) => return Ok(Ok(ready)),
+        Err(error) => error,
+    };
+    let (verdict, compile_error) = match &error {
+        ProgramError::Compile(error) => (Verdict::CompileError, Some(error.clone())),
+        ProgramError::NotInstalled { .. } => (Verdict::Skipped, None),
+        ProgramError::NoProgram { .. } | ProgramError::Usage(_) if problem.package.is_some() => {
+            (Verdict::Skipped, None)
+        }
+        ProgramError::Sandbox(_) | ProgramError::Interrupted | ProgramError::Usage(_) => {
+            return Err(error);
+        }
+        _ => (Verdict::JudgeError, None),
+    };
+    Ok(Err(Unrun {
+        verdict,
+        reason: error.to_string(),
+        compile_error,
+    }))
+}
+
+fn entry(problem: &Problem, known: Known, entrant: Result<Entrant, Unrun>) -> Entry {
+    let entrant = entrant.map_err(|unrun| {
+        Box::new(Submission {
+            compile_error: unrun.compile_error,
+            ..Submission::unrun(&known.id, problem, unrun.verdict, unrun.reason)
         })
     });
     (known, entrant)
@@ -197,7 +233,10 @@ fn stress_command(
     has_generator: bool,
     has_reference: bool,
 ) -> String {
-    let mut added = vec![problem.shown(&solution.known.path).into(), "--save".into()];
+    let mut added = vec![problem.shown(&solution.known.program.path).into()];
+    // A Polygon package takes no new cases.
+    let format = problem.package.as_ref().map(|package| package.format);
+    added.extend((format != Some(Format::Polygon)).then(|| "--save".into()));
     for (has, words) in [
         (has_generator, ["--generator", "GENERATOR"]),
         (has_reference, ["--reference", "REFERENCE"]),

@@ -1,5 +1,7 @@
 //! Gets answers from the reference, and holds the stored ones against it.
 
+use std::path::Path;
+
 use oj_sandbox::{Bytes, Captured};
 
 use super::call::Call;
@@ -7,10 +9,47 @@ use super::case::{no_output_file, rejection};
 use super::passes::Refereed;
 use super::runner::{Attempt, Job};
 use super::text::{Feed, Kept, Text};
-use super::{Evidence, Fault, Runner, Verdict};
+use super::{Evidence, Fault, Judge, Runner, Verdict};
 use crate::compare::protocol::Ruling;
 use crate::compare::{self, CompareError, Mismatch};
 use crate::problem::{Case, CaseFile, Credit};
+
+impl Judge<'_> {
+    /// Why the output in a file is wrong for a case, if it is.
+    pub(crate) fn rejection_of(&self, case: &Case, output: &Path) -> Result<Option<String>, Fault> {
+        let output = Kept::read(&mut self.open(output)?)?;
+        let Some(referee) = self.referees.first() else {
+            return Ok(self.difference(case, &output)?.map(|found| found.summary()));
+        };
+        let mut runner = Runner::new(self, &referee.entrant);
+        let (feed, answer) = (Feed::Case(case), Text::Answer(case));
+        let ruling = runner.ruling_on(feed, answer, &output, &self.interrupted)?;
+        let rejected = ruling.filter(|ruling| ruling.credit == Credit::Nothing);
+        Ok(rejected.map(|ruling| rejection(self, &ruling)))
+    }
+
+    fn difference(&self, case: &Case, output: &Kept) -> Result<Option<Box<Mismatch>>, Fault> {
+        let path = self.problem.new_answer_path(case);
+        let compare = |stored: CaseFile| match compare::compare(
+            self.problem.rules(case).comparison,
+            stored,
+            output.open()?,
+        ) {
+            Ok(compare::Outcome::Match { .. }) => Ok(None),
+            Ok(compare::Outcome::Mismatch(mismatch)) => Ok(Some(mismatch)),
+            Err(CompareError::Answer(cause)) => Err(self.unreadable(&path, cause)),
+            Err(CompareError::Output(cause)) => Err(Fault::Output(cause)),
+        };
+        let stored = self.open(&path)?;
+        let was_converted = stored.saved_as().is_some();
+        let mismatch = compare(stored)?;
+        // The reference may itself print CRLF or a byte-order mark, and no update would change that.
+        if mismatch.is_some() && was_converted && compare(CaseFile::open(&path, true)?)?.is_none() {
+            return Ok(None);
+        }
+        Ok(mismatch)
+    }
+}
 
 impl Runner<'_> {
     /// The reference's output, fit to serve as the answer. Any failure is a fault.
@@ -46,7 +85,7 @@ impl Runner<'_> {
         let output = self.output(feed, cancelled)?;
         let evidence = |mismatch| Evidence::gather(judge, case, mismatch, Captured::default());
         if judge.referees.is_empty() {
-            let mismatch = self.difference(case, &output)?;
+            let mismatch = judge.difference(case, &output)?;
             return Ok((output, mismatch.map(|mismatch| evidence(Some(mismatch)))));
         }
         if !judge.problem.takes_answers_from_reference() {
@@ -143,28 +182,5 @@ impl Runner<'_> {
             message,
             stderr,
         })
-    }
-
-    fn difference(&self, case: &Case, output: &Kept) -> Result<Option<Box<Mismatch>>, Fault> {
-        let judge = self.judge;
-        let path = judge.problem.new_answer_path(case);
-        let compare = |stored: CaseFile| match compare::compare(
-            judge.problem.rules(case).comparison,
-            stored,
-            output.open()?,
-        ) {
-            Ok(compare::Outcome::Match { .. }) => Ok(None),
-            Ok(compare::Outcome::Mismatch(mismatch)) => Ok(Some(mismatch)),
-            Err(CompareError::Answer(cause)) => Err(judge.unreadable(&path, cause)),
-            Err(CompareError::Output(cause)) => Err(Fault::Output(cause)),
-        };
-        let stored = judge.open(&path)?;
-        let was_converted = stored.saved_as().is_some();
-        let mismatch = compare(stored)?;
-        // The reference may itself print CRLF or a byte-order mark, and no update would change that.
-        if mismatch.is_some() && was_converted && compare(CaseFile::open(&path, true)?)?.is_none() {
-            return Ok(None);
-        }
-        Ok(mismatch)
     }
 }

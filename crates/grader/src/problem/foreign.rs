@@ -10,7 +10,7 @@ use super::listing::Site;
 use super::private::outermost;
 use super::settings::{GroupSettings, Mistake, Settings};
 use super::tree::Tree;
-use super::{Problem, groups, icpc};
+use super::{Problem, groups, icpc, polygon};
 
 /// What a reader is given.
 pub(super) struct Request<'a> {
@@ -45,7 +45,10 @@ pub(super) struct Reading {
 type Reader = fn(&Request) -> Result<Reading, ProblemError>;
 
 fn reader_for(folder: &Path) -> Option<Reader> {
-    icpc::is_package(folder).then_some(icpc::read)
+    match icpc::is_package(folder) {
+        true => Some(icpc::read),
+        false => polygon::is_package(folder).then_some(polygon::read),
+    }
 }
 
 pub(super) fn is_package(folder: &Path) -> bool {

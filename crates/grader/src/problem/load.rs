@@ -322,8 +322,7 @@ fn unread_settings(listing: &Listing) -> Vec<String> {
             "with no data/secret or data/sample this is no ICPC package, so set limits, \
              comparison and points in problem.toml"
         } else if is_problem_file(name) {
-            "this version doesn't read that format, so set limits, comparison and points in \
-             problem.toml, and expect wrong verdicts if the problem needs a checker"
+            "this is no Polygon package, so set limits, comparison and points in problem.toml"
         } else {
             return None;
         };

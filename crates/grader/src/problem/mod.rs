@@ -16,6 +16,7 @@ mod file_kinds;
 mod foreign;
 mod groups;
 mod icpc;
+mod known;
 mod listing;
 mod load;
 mod locate;
@@ -24,6 +25,7 @@ mod new_answers;
 mod new_cases;
 mod package;
 mod pairing;
+mod polygon;
 mod private;
 mod programs;
 mod referee_settings;
@@ -47,6 +49,8 @@ pub(crate) use case_file::{CaseFile, CaseFileError, Content};
 pub(crate) use comparison::{Comparison, Dialect, Margin, Mode, Tolerance};
 pub(crate) use credit::Credit;
 pub(crate) use groups::{Group, Scoring};
+pub(crate) use icpc::{Example, ExampleKind};
+pub(crate) use known::{Bound, Demand, Grader, Known, KnownSolutions, Outcomes, ScoreDemand};
 pub(crate) use new_cases::{CasePaths, NewCases};
 pub(crate) use package::{Admission, Format, Package, TimeMargins};
 pub(crate) use programs::{
@@ -219,6 +223,11 @@ impl Problem {
         }
         if self.package.is_none() {
             return file_kinds::listed(locate::name_of(private), file_kinds::SUBMISSIONS);
+        }
+        if (self.package.as_ref()).is_some_and(|package| package.format == Format::Polygon) {
+            let cases = self.cases.iter().chain(&self.left_out);
+            let mut files = cases.flat_map(|case| [&case.input, &case.answer]);
+            return !files.any(|file| self.root.join(file).starts_with(private));
         }
         let is_program = |program: &OwnProgram| match &program.source {
             Source::Packaged(packaged) => packaged

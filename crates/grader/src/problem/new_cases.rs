@@ -42,7 +42,14 @@ impl Problem {
                 zip.display()
             ));
         }
-        if (self.package.as_ref()).is_some_and(|package| package.format != Format::Polygon) {
+        if let Some(package) = &self.package {
+            if package.format == Format::Polygon {
+                return Err(
+                    "cases can't be added to a Polygon package, whose tests are those that \
+                            problem.xml lists; add them on Polygon"
+                        .into(),
+                );
+            }
             let data = self.root.join(icpc::DATA);
             let below = into.map(|folder| checked(folder, &data)).transpose()?;
             let folder = data.join(icpc::folder_for_new_cases(self, below)?);

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use oj_sandbox::Bytes;
 
-use super::Limits;
+use super::{Limits, Problem};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Package {
@@ -44,4 +44,19 @@ pub(crate) struct TimeMargins {
     pub limit_to_slow: f64,
     /// An inferred limit is a multiple of this.
     pub resolution: Duration,
+}
+
+impl Problem {
+    pub(crate) fn time_margins(&self) -> Option<TimeMargins> {
+        self.package.as_ref()?.margins
+    }
+}
+
+impl TimeMargins {
+    /// The least limit that leaves room for a run of this length.
+    pub(crate) fn limit_for(self, slowest: Duration) -> Duration {
+        // A product that is a whole number of steps must not be rounded up for its dust.
+        let steps = slowest.div_duration_f64(self.resolution) * self.right_to_limit - 1e-9;
+        self.resolution.saturating_mul(steps.ceil().max(1.0) as u32)
+    }
 }

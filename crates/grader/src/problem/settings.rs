@@ -182,19 +182,28 @@ impl Settings {
                 ));
             }
         }
-        let NamedFiles { input, output } = &self.files;
+        self.files.check("under [files]")
+    }
+}
+
+impl NamedFiles {
+    /// `place` says where the names are written.
+    pub(super) fn check(&self, place: &str) -> Result<(), String> {
+        let NamedFiles { input, output } = self;
         for name in input.iter().chain(output) {
             if matches!(name.as_str(), "" | "." | "..")
                 || name.len() > 255
                 || name.contains(|c: char| matches!(c, '/' | '\\') || c.is_control())
             {
                 return Err(format!(
-                    "{name:?} under [files] is not a plain file name; write one such as \"input.txt\""
+                    "{name:?} {place} is not a plain file name; write one such as \"input.txt\""
                 ));
             }
         }
         if input.is_some() && input == output {
-            return Err("[files] has one name for input and output; give each its own".to_owned());
+            return Err(format!(
+                "input and output have one name {place}; give each its own"
+            ));
         }
         Ok(())
     }

@@ -21,6 +21,7 @@ use super::ProgramError;
 const LAYOUT: &str = "v1";
 const MANIFEST: &str = "build.json";
 const FILES: &str = "files";
+const MEASUREMENTS: &str = "measurements";
 /// What an entry's folders take on disk. A checked script leaves little else.
 const ENTRY_OVERHEAD: u64 = 12 << 10;
 /// Unfinished work this old belongs to a grader that was killed. Tool records go at the same age.
@@ -115,7 +116,7 @@ impl Cache {
     }
 
     pub(super) fn recall<T: DeserializeOwned>(&self, key: &blake3::Hash) -> Option<T> {
-        serde_json::from_slice(&fs::read(self.root.join("tools").join(&*key.to_hex())).ok()?).ok()
+        read_record(&self.root.join("tools"), key)
     }
 
     /// Failing to remember only costs time later.
@@ -126,13 +127,18 @@ impl Cache {
                 let _ = fs::remove_file(path);
             }
         }
-        if let (Ok(mut file), Ok(json)) = (
-            tempfile::NamedTempFile::new_in(&folder),
-            serde_json::to_vec(value),
-        ) && file.write_all(&json).is_ok()
-        {
-            let _ = file.persist(folder.join(&*key.to_hex()));
-        }
+        write_record(&folder, key, value);
+    }
+
+    pub(crate) fn measurement<T: DeserializeOwned>(&self, key: &blake3::Hash) -> Option<T> {
+        read_record(&self.root.join(MEASUREMENTS), key)
+    }
+
+    /// It never expires, since another measurement could give other verdicts.
+    pub(crate) fn keep_measurement(&self, key: &blake3::Hash, value: &impl Serialize) {
+        let folder = self.root.join(MEASUREMENTS);
+        let _ = fs::DirBuilder::new().mode(0o700).create(&folder);
+        write_record(&folder, key, value);
     }
 
     fn builds(&self) -> PathBuf {
@@ -253,6 +259,20 @@ impl Cache {
         {
             let _ = fs::rename(path, bin.path().join("entry"));
         }
+    }
+}
+
+fn read_record<T: DeserializeOwned>(folder: &Path, key: &blake3::Hash) -> Option<T> {
+    serde_json::from_slice(&fs::read(folder.join(&*key.to_hex())).ok()?).ok()
+}
+
+fn write_record(folder: &Path, key: &blake3::Hash, value: &impl Serialize) {
+    if let (Ok(mut file), Ok(json)) = (
+        tempfile::NamedTempFile::new_in(folder),
+        serde_json::to_vec(value),
+    ) && file.write_all(&json).is_ok()
+    {
+        let _ = file.persist(folder.join(&*key.to_hex()));
     }
 }
 

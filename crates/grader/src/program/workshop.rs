@@ -16,7 +16,7 @@ use super::{Cache, Language, Languages, Program, ProgramError, Secrets, Spec, ar
 pub(crate) struct Workshop<'a> {
     pub level: Level,
     pub languages: &'a Languages,
-    pub(super) cache: Cache,
+    pub cache: Cache,
     pub(super) secrets: Secrets,
     /// What `--allow-read` opens.
     pub(super) allowed: Vec<PathBuf>,

@@ -42,6 +42,14 @@ fn each_case<S, T: Send>(
     results
 }
 
+/// What we would refuse in our own problems, a package's format may allow.
+fn our_taste(judge: &Judge) -> Standing {
+    match judge.problem.package {
+        Some(_) => Standing::Warning,
+        None => Standing::Failed,
+    }
+}
+
 /// Whether the inputs are valid, and whether they are distinct.
 pub(super) fn inputs(
     judge: &Judge,
@@ -49,6 +57,7 @@ pub(super) fn inputs(
     on_case: &(dyn Fn() + Sync),
 ) -> [Check; 2] {
     let cases = &judge.problem.cases;
+    let is_package = judge.problem.package.is_some();
     let mut first_with = HashMap::new();
     let digests = each_case(
         judge,
@@ -61,9 +70,12 @@ pub(super) fn inputs(
         .zip(digests)
         .filter_map(|(case, digest)| match digest {
             Ok(digest) => {
-                let first = *first_with.entry(digest).or_insert(case.name());
+                // Packages link samples into `secret`, and one group's cases into the next.
+                let place = case.name().rsplit_once('/').map(|(folder, _)| folder);
+                let scope = is_package.then(|| (place, case.group()));
+                let first = *first_with.entry((digest, scope)).or_insert(case.name());
                 let message = format!("has the same input as {first}; remove one of them");
-                (first != case.name()).then(|| Remark::on(case.name(), Standing::Failed, message))
+                (first != case.name()).then(|| Remark::on(case.name(), our_taste(judge), message))
             }
             Err(Fault::Cancelled) => None,
             Err(fault) => Some(Remark::of_fault(judge, case, fault)),
@@ -178,7 +190,8 @@ pub(super) fn answers(
                 )
             });
         } else if !case.has_answer() && judge.problem.takes_answers_from_reference() {
-            stale.push(failed("has no answer; `grader expect` writes it"));
+            let message = "has no answer; `grader expect` writes it";
+            stale.push(Remark::on(case.name(), our_taste(judge), message));
         }
     }
     [

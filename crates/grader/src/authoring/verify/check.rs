@@ -11,6 +11,7 @@ use crate::problem::Case;
 pub(crate) enum Topic {
     InputsValid,
     InputsDistinct,
+    Validators,
     AnswersCurrent,
     ReferenceRepeatable,
     Points,
@@ -70,6 +71,15 @@ impl Check {
     /// What it found stands, but it can't be said to have passed.
     pub(super) fn cut_short(&mut self) {
         (self.summary, self.was_made) = ("interrupted".into(), false);
+    }
+
+    /// For findings on a program that another check holds to account.
+    pub(super) fn soften(&mut self) {
+        for remark in &mut self.remarks {
+            if matches!(remark.standing, Standing::Failed | Standing::JudgeError) {
+                (remark.standing, remark.evidence) = (Standing::Warning, None);
+            }
+        }
     }
 
     pub(crate) fn standing(&self) -> Standing {

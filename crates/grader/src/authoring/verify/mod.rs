@@ -2,16 +2,18 @@
 
 mod cases;
 mod check;
-mod known;
+mod demands;
+mod examples;
 mod solutions;
 mod timing;
 
 pub(crate) use check::{Check, Remark, Standing, Topic};
-pub(crate) use known::{Claim, Known, known_solutions, submissions_folder};
 pub(crate) use solutions::Judged;
 pub(crate) use timing::Timing;
 
+use super::time_limit::SlowestRun;
 use crate::judge::{Entrant, Event, Judge, Submission, Trial, Validators};
+use crate::problem::{Example, Grader, Known};
 
 pub(crate) struct Verification {
     pub checks: Vec<Check>,
@@ -29,13 +31,31 @@ pub(crate) enum Progress<'a> {
     Case,
 }
 
+/// What is checked, besides the problem's cases.
+pub(crate) struct Subject<'a> {
+    pub reference: Option<&'a Entrant>,
+    /// It is one of a package's known solutions, and the format asks no more of it than of those.
+    pub reference_is_known: bool,
+    pub validators: &'a Validators,
+    pub examples: &'a [Example],
+    pub entries: Vec<Entry>,
+    pub grader: &'a Grader,
+    pub idle_rules: &'a [String],
+    /// The run from which the time limit was just inferred.
+    pub inferred_from: Option<&'a SlowestRun>,
+}
+
 pub(crate) fn verify(
     judge: &Judge,
-    reference: Option<&Entrant>,
-    validators: &Validators,
-    entries: Vec<Entry>,
+    subject: Subject,
     on_progress: &(dyn Fn(Progress) + Sync),
 ) -> Verification {
+    let Subject {
+        reference,
+        validators,
+        examples,
+        ..
+    } = subject;
     let on_case = &|| on_progress(Progress::Case);
     let test = |id: &str, candidate: &Entrant| {
         on_progress(Progress::Stage(id));
@@ -54,33 +74,43 @@ pub(crate) fn verify(
     };
     on_progress(Progress::Stage("inputs"));
     let [valid, distinct] = cases::inputs(judge, validators, on_case);
+    let tried =
+        (!examples.is_empty()).then(|| examples::check(judge, validators, examples, on_case));
     on_progress(Progress::Stage("answers"));
     let first_run = reference.map(|reference| cases::run(judge, reference, on_case));
-    let judged = |(known, entrant): Entry| Judged {
-        submission: entrant.map_or_else(|unrun| *unrun, |entrant| test(&known.id, &entrant)),
-        known,
-    };
-    let solutions: Vec<_> = entries.into_iter().map(judged).collect();
+    let (mut solutions, mut near) = (Vec::new(), Vec::new());
+    for (known, entrant) in subject.entries {
+        let (submission, entrant) = match entrant {
+            Ok(entrant) => (test(&known.id, &entrant), Some(entrant)),
+            Err(unrun) => (*unrun, None),
+        };
+        let solution = Judged::new(judge.problem, known, submission, subject.grader);
+        near.extend(entrant.and_then(|entrant| timing::near_the_limit(judge, &solution, entrant)));
+        solutions.push(solution);
+    }
     // As late as can be, so that a reference that reads the clock gets another reading.
     on_progress(Progress::Stage("answers again"));
     let second_run = reference.map(|reference| cases::run(judge, reference, on_case));
-    let [current, repeatable] = cases::answers(judge, first_run.zip(second_run));
+    let mut answers = cases::answers(judge, first_run.zip(second_run));
+    if subject.reference_is_known {
+        answers.iter_mut().for_each(Check::soften);
+    }
 
-    let right = solutions
-        .iter()
-        .filter(|solution| solution.known.claim == Claim::Accepted);
-    let timing = Timing::of(judge, right.map(|solution| &solution.submission))
-        .or_else(|| Timing::of(judge, [&test("the reference", reference?)]));
-    let mut checks = vec![
-        valid,
-        distinct,
-        current,
-        repeatable,
+    let of_reference = || {
+        let reference = reference.filter(|_| !subject.reference_is_known)?;
+        Timing::of(judge, &test("the reference", reference), |_| true)
+    };
+    let timing = (subject.inferred_from)
+        .and_then(|run| Timing::inferred_from(judge, run))
+        .or_else(|| Timing::of_solutions(judge, &solutions))
+        .or_else(of_reference);
+    let mut checks = vec![valid, distinct];
+    checks.extend(tried.into_iter().chain(answers).chain([
         solutions::points(judge.problem, &solutions),
-        solutions::verdicts(&solutions),
+        solutions::verdicts(&solutions, subject.idle_rules),
         solutions::coverage(&solutions),
-        timing::check(timing.as_ref()),
-    ];
+        timing::check(timing.as_ref(), near),
+    ]));
     if (judge.interrupted)() {
         checks.iter_mut().for_each(Check::cut_short);
     }

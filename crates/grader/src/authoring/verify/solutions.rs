@@ -1,77 +1,94 @@
 //! What the known solutions' results say about the cases and the points.
 
-use super::{Check, Claim, Known, Remark, Standing, Topic};
+use super::demands::{outcome, shortfall};
+use super::{Check, Remark, Standing, Topic};
 use crate::judge::{Submission, Verdict};
-use crate::problem::{Credit, Problem};
+use crate::problem::{Credit, Grader, Known, Problem};
 
 pub(crate) struct Judged {
     pub known: Known,
     pub submission: Submission,
+    complaint: Option<(Standing, String)>,
 }
 
 impl Judged {
-    /// It is known to be wrong, and no case shows that.
-    pub(crate) fn is_missed(&self) -> bool {
-        self.known.claim != Claim::Accepted && self.submission.verdict == Verdict::Accepted
-    }
-
-    /// Whether it got the verdict of its folder.
-    pub(crate) fn standing(&self) -> Standing {
-        self.complaint()
-            .map_or(Standing::Passed, |(standing, _)| standing)
-    }
-
-    fn complaint(&self) -> Option<(Standing, String)> {
-        let Self { known, submission } = self;
-        let reason = submission.reason.clone().unwrap_or_default();
-        let unjudged = submission
-            .cases
-            .iter()
-            .find(|case| case.verdict == Verdict::JudgeError);
-        match (submission.verdict, unjudged) {
-            (_, Some(case)) => {
-                let message = case.message.as_deref().unwrap_or_default();
-                Some((
-                    Standing::JudgeError,
-                    format!("has no verdict on {}: {message}", case.name),
-                ))
-            }
-            (Verdict::JudgeError, _) => Some((Standing::JudgeError, reason)),
-            (Verdict::CompileError, _) => Some((Standing::Failed, reason)),
-            _ if submission.count(Verdict::Skipped) > 0 => {
-                Some((Standing::Skipped, "interrupted".into()))
-            }
-            _ => Some((Standing::Failed, known.claim.breach(submission)?)),
+    pub(super) fn new(
+        problem: &Problem,
+        known: Known,
+        submission: Submission,
+        grader: &Grader,
+    ) -> Self {
+        Self {
+            complaint: complaint(problem, &known, &submission, grader),
+            known,
+            submission,
         }
     }
 
-    fn remark(&self, standing: Standing, message: String) -> Remark {
+    /// It is known to be wrong, and no case shows that.
+    pub(crate) fn is_missed(&self) -> bool {
+        self.known.faults().next().is_some() && self.submission.verdict == Verdict::Accepted
+    }
+
+    /// Whether it got what is demanded of it.
+    pub(crate) fn standing(&self) -> Standing {
+        (self.complaint.as_ref()).map_or(Standing::Passed, |(standing, _)| *standing)
+    }
+
+    pub(super) fn remark(&self, standing: Standing, message: String) -> Remark {
         Remark::on(&self.known.id, standing, message)
     }
 }
 
-/// Those that are wrong in the way that their folder says.
-fn caught(solutions: &[Judged]) -> impl Iterator<Item = &Judged> {
-    let wrong = solutions
-        .iter()
-        .filter(|solution| solution.known.claim != Claim::Accepted);
-    wrong.filter(|solution| solution.standing() == Standing::Passed)
+fn complaint(
+    problem: &Problem,
+    known: &Known,
+    submission: &Submission,
+    grader: &Grader,
+) -> Option<(Standing, String)> {
+    let mut cases = submission.cases.iter();
+    if let Some(case) = cases.find(|case| case.verdict == Verdict::JudgeError) {
+        let message = case.message.as_deref().unwrap_or_default();
+        let message = format!("has no verdict on {}: {message}", case.name);
+        return Some((Standing::JudgeError, message));
+    }
+    let is_allowed = |verdict| known.overall.is_some_and(|all| all.meets(outcome(verdict)));
+    match (submission.verdict, submission.reason.clone()) {
+        (Verdict::JudgeError, reason) => Some((Standing::JudgeError, reason.unwrap_or_default())),
+        (Verdict::CompileError, _) if is_allowed(Verdict::CompileError) => None,
+        (Verdict::CompileError, reason) => Some((Standing::Failed, reason.unwrap_or_default())),
+        (Verdict::Skipped, Some(reason)) => Some((Standing::Warning, format!("not run: {reason}"))),
+        _ if submission.count(Verdict::Skipped) > 0 => {
+            Some((Standing::Skipped, "interrupted".into()))
+        }
+        _ => shortfall(problem, known, submission, grader),
+    }
 }
 
-pub(super) fn verdicts(solutions: &[Judged]) -> Check {
-    if solutions.is_empty() {
+/// Those that are wrong in the way that they are known to be.
+fn caught(solutions: &[Judged]) -> impl Iterator<Item = &Judged> {
+    solutions.iter().filter(|solution| {
+        solution.known.faults().next().is_some()
+            && solution.standing() == Standing::Passed
+            && solution.submission.reason.is_none()
+    })
+}
+
+pub(super) fn verdicts(solutions: &[Judged], idle_rules: &[String]) -> Check {
+    if solutions.is_empty() && idle_rules.is_empty() {
         let why =
             "none in submissions/accepted, wrong_answer, time_limit_exceeded or run_time_error";
         return Check::skipped(Topic::Solutions, why);
     }
     let remarks = solutions.iter().filter_map(|solution| {
-        let (standing, message) = solution.complaint()?;
+        let (standing, message) = solution.complaint.clone()?;
         (standing != Standing::Skipped).then(|| solution.remark(standing, message))
     });
+    let idle = (idle_rules.iter()).map(|rule| Remark::general(Standing::Failed, rule));
     Check::made(
         Topic::Solutions,
-        "each gets the verdict of its folder",
-        remarks.collect(),
+        "each gets the verdict that it is known for",
+        remarks.chain(idle).collect(),
     )
 }
 
@@ -81,7 +98,11 @@ pub(super) fn coverage(solutions: &[Judged]) -> Check {
     }
     let remarks = caught(solutions).filter_map(|solution| {
         let cases = solution.submission.cases.iter();
-        let mut catching = cases.filter(|case| solution.known.claim.is_shown_by(case.verdict));
+        let mut catching = cases.filter(|case| {
+            solution.known.faults().any(|fault| {
+                fault.applies_to(&case.name) && fault.sought().meets(outcome(case.verdict))
+            })
+        });
         let only = catching.next().filter(|_| catching.next().is_none())?;
         let message = format!("is caught by only one case, {}; add another", only.name);
         Some(solution.remark(Standing::Warning, message))
@@ -97,6 +118,10 @@ pub(super) fn points(problem: &Problem, solutions: &[Judged]) -> Check {
     let total: f64 = problem.groups.iter().map(|group| group.points).sum();
     let most = problem.score(|_| Some(Credit::Full)).max_points;
     let mut remarks = Vec::new();
+    // A package's format allows it, as where scores have no upper bound.
+    if most == 0.0 && total == 0.0 && problem.package.is_some() {
+        return Check::skipped(Topic::Points, "the package gives its cases no fixed worth");
+    }
     if most == 0.0 && total == 0.0 {
         let message = "no case is worth anything; give a group `points` in problem.toml";
         remarks.push(Remark::general(Standing::Failed, message));

@@ -1,89 +1,132 @@
-//! Suggests a time limit from the right solutions' times.
+//! Suggests a time limit from the right solutions' times, and checks the room on both sides of it.
 
 use std::time::Duration;
 
-use super::{Check, Remark, Standing, Topic};
-use crate::judge::{Judge, Submission, Verdict, show_limit, show_time};
+use super::{Check, Judged, Remark, Standing, Topic};
+use crate::authoring::time_limit::{SlowestRun, has_own_limit};
+use crate::judge::{Entrant, Judge, Runner, Submission, Verdict, show_limit, show_time};
+use crate::problem::{Bound, Demand, TimeMargins};
 
-/// The legacy ICPC format's `time_multiplier`.
-const MULTIPLIER: u32 = 5;
+/// For a problem whose format has no rule. They are the legacy ICPC format's.
+const USUAL_MARGINS: TimeMargins = TimeMargins {
+    right_to_limit: 5.0,
+    limit_to_slow: 2.0,
+    resolution: Duration::from_secs(1),
+};
 /// With less room than this, a slower machine fails a right solution.
-const LEAST_MARGIN: u32 = 2;
+const LEAST_MARGIN: f64 = 2.0;
 
-/// The slowest run of a right solution.
+/// The slowest run that the limit must leave room for.
 pub(crate) struct Timing {
-    solution: String,
-    case: Box<str>,
-    cpu: Duration,
+    run: SlowestRun,
     limit: Duration,
+    margins: Option<TimeMargins>,
 }
 
 impl Timing {
-    /// Solutions in a language that has a limit of its own say nothing of the problem's.
-    pub(super) fn of<'a>(
-        judge: &Judge,
-        right: impl IntoIterator<Item = &'a Submission>,
-    ) -> Option<Self> {
-        let has_own_limit = |name: &str| {
-            judge
-                .languages
-                .named(name)
-                .is_ok_and(|language| language.time.is_some())
-        };
-        let is_telling = |solution: &&Submission| {
-            solution.verdict == Verdict::Accepted
-                && !solution.language.as_deref().is_some_and(has_own_limit)
-        };
-        let slowest = |solution: &Submission| {
-            let times = solution
-                .cases
-                .iter()
-                .filter_map(|case| Some((case.usage?.cpu, &case.name)));
-            let (cpu, case) = times.max()?;
-            Some(Self {
-                solution: solution.id.clone(),
-                case: case.clone(),
-                cpu,
-                limit: solution.limits?.time,
-            })
-        };
-        right
-            .into_iter()
-            .filter(is_telling)
-            .filter_map(slowest)
-            .max_by_key(|timing| timing.cpu)
+    /// The limit was made to fit this run, and a second measurement would only add noise.
+    pub(super) fn inferred_from(judge: &Judge, run: &SlowestRun) -> Option<Self> {
+        let margins = judge.problem.time_margins()?;
+        Some(Self {
+            run: run.clone(),
+            limit: margins.limit_for(run.cpu),
+            margins: Some(margins),
+        })
     }
 
-    /// In whole seconds.
+    pub(super) fn of_solutions(judge: &Judge, solutions: &[Judged]) -> Option<Self> {
+        let timings = solutions.iter().filter_map(|solution| {
+            let counts = |case: &str| solution.known.needs_time_for(case);
+            Self::of(judge, &solution.submission, counts)
+        });
+        timings.max_by_key(|timing| timing.run.cpu)
+    }
+
+    pub(super) fn of(
+        judge: &Judge,
+        solution: &Submission,
+        counts: impl Fn(&str) -> bool,
+    ) -> Option<Self> {
+        let margins = judge.problem.time_margins();
+        // A format with a rule of its own also times solutions that are wrong.
+        if (margins.is_none() && solution.verdict != Verdict::Accepted)
+            || has_own_limit(judge, solution.language.as_deref())
+        {
+            return None;
+        }
+        let cases = solution.cases.iter().filter(|case| counts(&case.name));
+        Some(Self {
+            run: SlowestRun::among(&solution.id, cases)?,
+            limit: solution.limits?.time,
+            margins,
+        })
+    }
+
     pub(crate) fn suggestion(&self) -> Duration {
-        Duration::from_secs_f64((self.cpu * MULTIPLIER).as_secs_f64().ceil().max(1.0))
+        self.margins
+            .unwrap_or(USUAL_MARGINS)
+            .limit_for(self.run.cpu)
     }
 }
 
-pub(super) fn check(timing: Option<&Timing>) -> Check {
-    let Some(
-        timing @ Timing {
-            solution,
-            case,
-            cpu,
-            limit,
-        },
-    ) = timing
-    else {
-        return Check::skipped(Topic::TimeLimit, "no right solution was timed");
+/// A warning if a solution that must time out would finish with the extra time that the package's
+/// margin stands for. Runs it again on the cases where it timed out, until it does so again.
+pub(super) fn near_the_limit(
+    judge: &Judge,
+    solution: &Judged,
+    mut entrant: Entrant,
+) -> Option<Remark> {
+    let margin = judge.problem.time_margins()?.limit_to_slow;
+    if solution.standing() != Standing::Passed || margin <= 1.0 {
+        return None;
+    }
+    let limit = entrant.limits.time;
+    entrant.limits.time = Duration::try_from_secs_f64(limit.as_secs_f64() * margin).ok()?;
+    let mut runner = Runner::new(judge, &entrant);
+    let finishes = |demand: &Demand| {
+        let cases = judge.problem.cases.iter().zip(&solution.submission.cases);
+        let slow = cases.filter(|(case, result)| {
+            result.verdict == Verdict::TimeLimit && demand.applies_to(case.name())
+        });
+        let results = slow.map(|(case, _)| {
+            let result = runner.judge_case(case, None, &judge.interrupted)?;
+            (!matches!(result.verdict, Verdict::TimeLimit | Verdict::JudgeError)).then_some(result)
+        });
+        SlowestRun::among(&solution.known.id, &results.collect::<Option<Vec<_>>>()?)
+    };
+    let run = solution.known.bounding(Bound::Upper).find_map(finishes)?;
+    let message = format!(
+        "needs only {} (on {}), and should need {margin} times the limit of {}; add a harder case",
+        show_time(run.cpu),
+        run.case,
+        show_limit(limit)
+    );
+    Some(solution.remark(Standing::Warning, message))
+}
+
+/// `near` has the remarks of [`near_the_limit`].
+pub(super) fn check(timing: Option<&Timing>, mut near: Vec<Remark>) -> Check {
+    let Some(timing) = timing else {
+        let mut check = Check::skipped(Topic::TimeLimit, "no right solution was timed");
+        check.remarks = near;
+        return check;
     };
     let summary = format!(
-        "{} suggested (now {}); the slowest right run is {}, by {solution} on {case}",
+        "{} suggested (now {}); the slowest right run is {}",
         show_limit(timing.suggestion()),
-        show_limit(*limit),
-        show_time(*cpu),
+        show_limit(timing.limit),
+        timing.run,
     );
-    let is_tight = *cpu * LEAST_MARGIN > *limit;
-    let warning = is_tight.then(|| {
-        Remark::general(
-            Standing::Warning,
-            format!("over half the limit is used: {summary}"),
-        )
-    });
-    Check::made(Topic::TimeLimit, summary, warning.into_iter().collect())
+    let (margin, fault) = match timing.margins.map(|margins| margins.right_to_limit) {
+        Some(margin) => (
+            margin,
+            format!("the limit is under {margin} times a right run"),
+        ),
+        None => (LEAST_MARGIN, "over half the limit is used".into()),
+    };
+    if timing.run.cpu.as_secs_f64() * margin > timing.limit.as_secs_f64() {
+        let warning = Remark::general(Standing::Warning, format!("{fault}: {summary}"));
+        near.insert(0, warning);
+    }
+    Check::made(Topic::TimeLimit, summary, near)
 }

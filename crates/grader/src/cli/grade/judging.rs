@@ -43,6 +43,9 @@ pub(super) fn run(
     let Plan { args, level, .. } = plan;
     let own_workshop = session.workshop(level, Secrets::new(Some(&session.problem)))?;
     session.appoint(&own_workshop, screen)?;
+    session.problem.limits = session.problem_limits();
+    let inference = session.inferred().map(|own| own.notice.clone());
+    session.notices.extend(inference);
     let unanswered = match &plan.reference {
         Some(spec) => supply_answers(session, level, spec, output, screen)?,
         None => BTreeMap::new(),

@@ -71,7 +71,11 @@ fn is_shown(case: &CaseFiles, config: &Config, metadata: &Metadata) -> bool {
     config.full_feedback.unwrap_or(is_sample) && !is_withheld
 }
 
-fn rules(problem: &Problem, config: &Config, metadata: &Metadata) -> Result<Rules, ProblemError> {
+pub(super) fn rules(
+    problem: &Problem,
+    config: &Config,
+    metadata: &Metadata,
+) -> Result<Rules, ProblemError> {
     let words = |setting: &Option<Node>| setting.as_ref().map_or(Ok(Vec::new()), Node::words);
     let mut rules = Rules {
         program_args: words(&config.args)?,

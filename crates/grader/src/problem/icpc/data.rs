@@ -105,6 +105,16 @@ impl Data {
         site: &Site,
         constants: &BTreeMap<String, String>,
     ) -> Result<Self, ProblemError> {
+        Self::read_folder(site, constants, "", Config::default())
+    }
+
+    /// Its top is the folder `name` of data/, which starts with `config`.
+    pub(super) fn read_folder(
+        site: &Site,
+        constants: &BTreeMap<String, String>,
+        name: &str,
+        config: Config,
+    ) -> Result<Self, ProblemError> {
         let mut walk = Walk {
             site,
             constants,
@@ -114,7 +124,7 @@ impl Data {
             misplaced: Vec::new(),
             items_seen: 0,
         };
-        let top = walk.folder(String::new(), Config::default())?;
+        let top = walk.folder(name.to_owned(), config)?;
         let reasons = [
             (
                 walk.misnamed,

@@ -4,12 +4,15 @@ mod cases;
 mod config;
 mod data;
 mod domjudge;
+mod examples;
 mod files;
 mod grader;
 mod metadata;
+pub(super) mod overall;
 mod placing;
 mod programs;
 mod scoring;
+pub(super) mod submissions;
 mod yaml;
 
 use std::path::Path;
@@ -19,13 +22,14 @@ use oj_sandbox::Bytes;
 pub(super) use self::data::DATA;
 use self::data::{Data, SAMPLE, SECRET};
 pub(super) use self::domjudge::INI_FILE;
+pub(crate) use self::examples::{Example, ExampleKind};
 use self::metadata::Metadata;
 pub(super) use self::placing::folder_for_new_cases;
 use self::yaml::Node;
 use super::error::ProblemError;
 use super::foreign::{Reading, Request};
 use super::settings::read_text;
-use super::{Admission, Limits, Package, Problem};
+use super::{Admission, Format, Limits, Package, Problem};
 
 /// The format's "typical system defaults".
 const DEFAULT_MEMORY: Bytes = Bytes::mib(2048);
@@ -52,6 +56,9 @@ pub(super) fn read(request: &Request) -> Result<Reading, ProblemError> {
     let mut metadata = Metadata::read(&Node::read(&root.join(metadata::FILE_NAME))?)?;
     domjudge::add_to(&mut metadata, root)?;
     programs::add_to(&mut problem, &metadata, request)?;
+    if metadata.format == Format::Icpc2025 {
+        submissions::choose_reference(&mut problem);
+    }
 
     let data = Data::read(request.site, &metadata.constants)?;
     let tree = scoring::tree(&mut problem, &data, &metadata, request)?;

@@ -17,13 +17,9 @@ const BESIDE_NAME: usize = 4;
 
 /// A matrix too wide for `width` goes on in further bands.
 pub(super) fn matrix(problem: &Problem, solutions: &[Judged], width: usize) -> String {
-    let name = |solution: &'_ Judged| {
-        solution.known.id[solution.known.claim.folder().len() + 1..].to_owned()
-    };
     let widths = solutions.iter().map(|solution| {
-        name(solution)
-            .width()
-            .max(solution.known.claim.folder().len())
+        let (label, name) = solution.known.label_and_name();
+        name.width().max(label.width())
     });
     let name_width = widths.max().unwrap_or(0).min(WIDEST_NAME);
     let room = (width + 1).saturating_sub(name_width + BESIDE_NAME);
@@ -37,8 +33,8 @@ pub(super) fn matrix(problem: &Problem, solutions: &[Judged], width: usize) -> S
             .step_by(BLOCK)
             .map(|index| format!("{:<BLOCK$} ", index + 1))
             .collect();
-        for folder in solutions.chunk_by(|a, b| a.known.claim == b.known.claim) {
-            let title = padded(folder[0].known.claim.folder(), name_width + 2);
+        for folder in solutions.chunk_by(|a, b| label(a) == label(b)) {
+            let title = padded(label(&folder[0]), name_width + 2);
             text += &format!("{BOLD}{title}{BOLD:#}  {DIM}{}{DIM:#}\n", ruler.trim_end());
             for solution in folder {
                 let blocks = solution.submission.cases[band.clone()].chunks(BLOCK);
@@ -48,7 +44,7 @@ pub(super) fn matrix(problem: &Problem, solutions: &[Judged], width: usize) -> S
                 let sign = super::verify::sign(solution.standing());
                 text += &format!(
                     "{sign} {}  {}\n",
-                    padded(&name(solution), name_width),
+                    padded(solution.known.label_and_name().1, name_width),
                     blocks.join(" ")
                 );
             }
@@ -64,6 +60,10 @@ pub(super) fn matrix(problem: &Problem, solutions: &[Judged], width: usize) -> S
         .map(|verdict| format!("{} {verdict}", cell(verdict)));
     text.pop();
     text + &legend.collect::<Vec<_>>().join("   ") + "\n"
+}
+
+fn label(solution: &Judged) -> &str {
+    solution.known.label_and_name().0
 }
 
 fn cell(verdict: Verdict) -> String {

@@ -26,7 +26,8 @@ pub(crate) fn summary(
     if !solutions.is_empty() {
         blocks.push(matrix(problem, solutions, width));
     }
-    for Judged { submission, .. } in solutions {
+    let unexpected = (solutions.iter()).filter(|solution| solution.standing() != Standing::Passed);
+    for Judged { submission, .. } in unexpected {
         if let Some(error) = &submission.compile_error {
             let label = (style_of(submission.verdict), submission.verdict.code());
             blocks.push(details(
@@ -86,6 +87,7 @@ fn lines(check: &Check) -> String {
     let title = match check.topic {
         Topic::InputsValid => "inputs valid",
         Topic::InputsDistinct => "inputs distinct",
+        Topic::Validators => "validators",
         Topic::AnswersCurrent => "answers current",
         Topic::ReferenceRepeatable => "reference repeatable",
         Topic::Points => "points",
@@ -108,7 +110,7 @@ fn lines(check: &Check) -> String {
     };
     let is_of_solutions = matches!(
         check.topic,
-        Topic::Points | Topic::Solutions | Topic::Coverage
+        Topic::Points | Topic::Solutions | Topic::Coverage | Topic::TimeLimit
     );
     let listed = if is_of_solutions { usize::MAX } else { LISTED };
     let mut text = format!("{sign} {title}\n");

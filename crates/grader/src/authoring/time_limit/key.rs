@@ -1,0 +1,95 @@
+//! All that a measurement of the solutions' times depends on, by content and never by place.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use walkdir::WalkDir;
+
+use crate::judge::Judge;
+use crate::problem::{Case, Known};
+
+/// Of the key and of the record under it.
+const VERSION: &str = "slowest run 1";
+
+/// The margins are no part of it: they turn the same measurement into another limit.
+pub(super) fn of<'a>(
+    judge: &Judge,
+    timed: impl Iterator<Item = (&'a Known, Vec<&'a Case>)>,
+) -> io::Result<blake3::Hash> {
+    let problem = judge.problem;
+    let (mut solutions, mut cases) = (Vec::new(), BTreeMap::new());
+    for (known, its_cases) in timed {
+        let program = &known.program;
+        let names = Vec::from_iter(its_cases.iter().map(|case| case.name()));
+        let text = digest(&program.path)?;
+        solutions.push(json!([
+            known.id,
+            text,
+            program.language,
+            program.entry_point,
+            names
+        ]));
+        cases.extend(its_cases.into_iter().map(|case| (case.name(), case)));
+    }
+    // A referee that talks to the program, or has it run again, decides how much work it has.
+    let has_a_say = problem.interactor.is_some() || problem.passes.get() > 1;
+    let of_case = |case: &Case| {
+        let rules = problem.rules(case);
+        let answer = problem.answer_path(case).filter(|_| has_a_say);
+        io::Result::Ok(json!([
+            digest(&problem.input_path(case))?,
+            answer.as_deref().map(digest).transpose()?,
+            rules.files.as_deref().map(digest).transpose()?,
+            rules.program_args,
+            has_a_say.then_some(&rules.referee_args),
+        ]))
+    };
+    let referees = judge.referees.iter().filter(|_| has_a_say);
+    let referees =
+        (referees.flat_map(|referee| referee.spec.named_paths())).map(|path| digest(&path));
+    let languages = problem.languages.iter().map(|(name, own)| {
+        json!([
+            name,
+            own.extensions,
+            own.build,
+            own.run,
+            own.env,
+            own.time.is_some()
+        ])
+    });
+    let package = problem.package.as_ref();
+    let includes = package.and_then(|package| package.includes.as_deref());
+    let all = json!([
+        VERSION,
+        solutions,
+        cases
+            .into_values()
+            .map(of_case)
+            .collect::<io::Result<Value>>()?,
+        referees.collect::<io::Result<Value>>()?,
+        languages.collect::<Value>(),
+        includes.map(digest).transpose()?,
+        package.map(|package| &package.constants),
+        problem.limits.memory.map(|memory| memory.0),
+    ]);
+    Ok(blake3::hash(all.to_string().as_bytes()))
+}
+
+/// Of a file, or of the names and contents of the files in a folder.
+fn digest(path: &Path) -> io::Result<String> {
+    let mut all = blake3::Hasher::new();
+    for entry in WalkDir::new(path).sort_by_file_name() {
+        let entry = entry?;
+        if entry.path().is_file() {
+            let name = entry.path().strip_prefix(path).unwrap_or(entry.path());
+            let mut content = blake3::Hasher::new();
+            content.update_reader(File::open(entry.path())?)?;
+            all.update(name.as_os_str().as_encoded_bytes());
+            all.update(&[0]).update(content.finalize().as_bytes());
+        }
+    }
+    Ok(all.finalize().to_hex().to_string())
+}

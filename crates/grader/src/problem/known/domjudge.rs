@@ -1,0 +1,59 @@
+//! DOMjudge's additions to the ICPC format: more folders, and a comment that lists verdicts.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::{Demand, Found, Known, Outcomes};
+
+/// How much of a file is searched for the comment. No judge takes a longer source.
+const SEARCHED: u64 = 1 << 20;
+
+static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)@EXPECTED_(?:RESULTS|SCORE)@:([a-z_, \t-]*[a-z])").expect("it is a regex")
+});
+
+/// What a solution outside the format's own folders must get, if its folder or a comment says.
+pub(in crate::problem) fn tagged(found: &Found) -> Option<Known> {
+    let (origin, allowed) = match result_named(&found.label) {
+        Some(result) => (format!("{}/", found.label), result),
+        None if found.label == "check_manually" => return None,
+        None => {
+            let listed = comment_in(&found.path)?;
+            let mut results = listed.split(',').map(result_named);
+            let all = results.try_fold(Outcomes::NONE, |all, one| Some(all.or(one?)))?;
+            ("its @EXPECTED_RESULTS@".into(), all)
+        }
+    };
+    let demand = Demand::new(origin, allowed.or(Outcomes::PASSED), allowed);
+    Some(Known {
+        overall: Some(allowed),
+        ..found.known(vec![demand])
+    })
+}
+
+fn result_named(name: &str) -> Option<Outcomes> {
+    Some(match &*name.trim().to_lowercase().replace('-', "_") {
+        "correct" | "accepted" => Outcomes::PASSED,
+        "wrong_answer" | "no_output" => Outcomes::WRONG,
+        "timelimit" | "time_limit_exceeded" => Outcomes::TIME,
+        "run_error" | "run_time_error" => Outcomes::RUN_ERROR,
+        "output_limit" => Outcomes::OUTPUT,
+        "compiler_error" => Outcomes::UNBUILT,
+        _ => return None,
+    })
+}
+
+fn comment_in(program: &Path) -> Option<String> {
+    let entries = walkdir::WalkDir::new(program).sort_by_file_name();
+    let files = entries.into_iter().flatten();
+    files.filter(|file| file.path().is_file()).find_map(|file| {
+        let mut text = Vec::new();
+        let mut start = File::open(file.path()).ok()?.take(SEARCHED);
+        start.read_to_end(&mut text).ok()?;
+        Some(COMMENT.captures(&String::from_utf8_lossy(&text))?[1].to_owned())
+    })
+}

@@ -1,0 +1,216 @@
+//! The solutions under `submissions/`, and what their folders' names demand.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Bound, Demand, Known, KnownSolutions, Outcomes, ScoreDemand, tagged};
+use crate::problem::error::{ProblemError, some_of};
+use crate::problem::file_kinds::SUBMISSIONS;
+use crate::problem::{Packaged, Problem};
+
+/// Of notes, headers and settings that lie among solutions.
+const NO_PROGRAM: [&str; 8] = ["bak", "h", "hpp", "md", "orig", "txt", "yaml", "yml"];
+/// Those that a format knows, in the order in which they are shown. Any others follow.
+const LABELS: [&str; 5] = [
+    "accepted",
+    "partially_accepted",
+    "wrong_answer",
+    "time_limit_exceeded",
+    "run_time_error",
+];
+
+/// A file or folder in a folder of `submissions/`.
+pub(in crate::problem) struct Found {
+    /// That folder's name.
+    pub label: String,
+    /// The path from `submissions/`.
+    pub id: String,
+    pub path: PathBuf,
+}
+
+/// What `submissions/` holds.
+#[derive(Default)]
+pub(in crate::problem) struct Holdings {
+    /// Canonical.
+    pub folder: Option<PathBuf>,
+    pub solutions: Vec<Found>,
+    /// The files that are in no folder.
+    pub loose: Vec<String>,
+}
+
+impl Found {
+    pub(in crate::problem) fn known(&self, demands: Vec<Demand>) -> Known {
+        Known {
+            id: self.id.clone(),
+            program: Packaged {
+                path: self.path.clone(),
+                language: None,
+                entry_point: None,
+            },
+            demands,
+            overall: None,
+        }
+    }
+}
+
+impl Holdings {
+    /// `read` gives nothing for a solution whose verdict isn't known, and `why` says when it is.
+    pub(in crate::problem) fn sort_out(
+        self,
+        problem: &Problem,
+        why: &str,
+        mut read: impl FnMut(&Found) -> Result<Option<Known>, ProblemError>,
+    ) -> Result<KnownSolutions, ProblemError> {
+        let (mut solutions, mut unchecked) = (Vec::new(), self.loose);
+        for folder in self.solutions.chunk_by(|a, b| a.label == b.label) {
+            let mut left = Vec::new();
+            for found in folder {
+                match read(found)? {
+                    Some(known) => solutions.push(known),
+                    None => left.push(found.id.clone()),
+                }
+            }
+            if left.len() == folder.len() {
+                left = vec![folder[0].label.clone()];
+            }
+            unchecked.extend(left);
+        }
+        unchecked.sort();
+        let place = self.folder.as_ref().filter(|_| !unchecked.is_empty());
+        Ok(KnownSolutions {
+            solutions,
+            unchecked: place.map(|folder| {
+                let (names, folder) = (some_of(&unchecked), problem.shown(folder));
+                format!("not checked: {names} in {}; {why}", folder.display())
+            }),
+            folder: self.folder,
+            ..KnownSolutions::default()
+        })
+    }
+}
+
+const WHERE_KNOWN: &str = "a solution's verdict is known only in accepted, partially_accepted, \
+     wrong_answer, time_limit_exceeded or run_time_error";
+
+/// As in the legacy ICPC format, but every case counts, and PA is a failure.
+pub(super) fn native(problem: &Problem) -> Result<KnownSolutions, ProblemError> {
+    found_in(problem)?.sort_out(problem, WHERE_KNOWN, |found| {
+        let demand = demand_of(&found.label).map(|demand| match &*found.label {
+            "accepted" => Demand {
+                permitted: Outcomes::ACCEPTED,
+                ..demand
+            },
+            "partially_accepted" => Demand {
+                required: Outcomes::ANY.without(Outcomes::ACCEPTED),
+                score: Some(ScoreDemand::AboveZero),
+                ..demand
+            },
+            _ => demand,
+        });
+        Ok(demand.map(|demand| found.known(vec![demand])))
+    })
+}
+
+pub(super) fn legacy(problem: &Problem) -> Result<KnownSolutions, ProblemError> {
+    let why = format!("{WHERE_KNOWN}, or from a comment such as `@EXPECTED_RESULTS@: CORRECT`");
+    found_in(problem)?.sort_out(problem, &why, |found| {
+        let Some(demand) = demand_of(&found.label) else {
+            return Ok(tagged(found));
+        };
+        let overall = match demand.required {
+            Outcomes::ANY => Outcomes::PASSED,
+            fault => fault,
+        };
+        Ok(Some(Known {
+            overall: Some(overall),
+            ..found.known(vec![demand])
+        }))
+    })
+}
+
+/// 2025-09 dropped `partially_accepted`, but packages still have it, its own examples among them.
+pub(in crate::problem) fn partial(found: &Found) -> Option<Known> {
+    let demand = demand_of(&found.label).filter(|_| found.label == "partially_accepted")?;
+    Some(found.known(vec![demand]))
+}
+
+/// By the text of the legacy ICPC format.
+fn demand_of(label: &str) -> Option<Demand> {
+    let demand = |permitted, required| Demand::new(format!("{label}/"), permitted, required);
+    let finished = Outcomes::PASSED.or(Outcomes::WRONG);
+    Some(match label {
+        "accepted" => Demand {
+            bound: Some(Bound::Lower),
+            ..demand(Outcomes::PASSED, Outcomes::ANY)
+        },
+        "partially_accepted" => Demand {
+            score: Some(ScoreDemand::ShortOfBest),
+            ..demand(Outcomes::ANY, Outcomes::ANY)
+        },
+        "wrong_answer" => demand(finished, Outcomes::WRONG),
+        "time_limit_exceeded" => Demand {
+            bound: Some(Bound::Upper),
+            ..demand(finished.or(Outcomes::TIME), Outcomes::TIME)
+        },
+        "run_time_error" => demand(Outcomes::ANY, Outcomes::RUN_ERROR),
+        _ => return None,
+    })
+}
+
+/// Looks in the problem's folder, or beside it if that is only a folder of cases such as `tests`.
+pub(in crate::problem) fn found_in(problem: &Problem) -> Result<Holdings, ProblemError> {
+    let homes = [Some(&*problem.folder), problem.project_folder()];
+    let mut folders = homes
+        .into_iter()
+        .flatten()
+        .map(|home| home.join(SUBMISSIONS));
+    let found = folders.find(|folder| folder.is_dir());
+    let Some(folder) = found.and_then(|folder| folder.canonicalize().ok()) else {
+        return Ok(Holdings::default());
+    };
+    let mut holdings = Holdings::default();
+    for (label, path) in programs_in(problem, &folder)? {
+        if !path.is_dir() {
+            holdings.loose.push(label);
+            continue;
+        }
+        let programs = programs_in(problem, &path)?.into_iter();
+        holdings
+            .solutions
+            .extend(programs.map(|(name, path)| Found {
+                id: format!("{label}/{name}"),
+                label: label.clone(),
+                path,
+            }));
+    }
+    let rank = |found: &Found| {
+        LABELS
+            .iter()
+            .take_while(|&&label| label != found.label)
+            .count()
+    };
+    holdings.solutions.sort_by_key(rank);
+    holdings.folder = Some(folder);
+    Ok(holdings)
+}
+
+fn programs_in(problem: &Problem, folder: &Path) -> Result<Vec<(String, PathBuf)>, ProblemError> {
+    let shown = problem.shown(folder);
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(folder).map_err(ProblemError::unreadable(&shown))? {
+        let entry = entry.map_err(ProblemError::unreadable(&shown))?;
+        let (name, path) = (entry.file_name().display().to_string(), entry.path());
+        let is_litter = name.starts_with(['.', '#'])
+            || name.ends_with('~')
+            || ["README", "__pycache__"].contains(&&*name);
+        if !is_litter
+            && !path
+                .extension()
+                .is_some_and(|found| NO_PROGRAM.iter().any(|other| found == *other))
+        {
+            entries.push((name, path));
+        }
+    }
+    entries.sort();
+    Ok(entries)
+}
