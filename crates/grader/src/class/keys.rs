@@ -12,7 +12,7 @@ use oj_sandbox::Level;
 
 use super::Student;
 use crate::judge::{Appointed, Fault, Judge, Limits};
-use crate::problem::{Case, GRADING_STATE, NamedFiles, Rules};
+use crate::problem::{Case, GRADING_STATE, NamedFiles, Package, Rules};
 use crate::program::{Spec, paths_named_by};
 
 /// Files that a language's commands name count up to this size in all.
@@ -184,6 +184,9 @@ impl ProgramKeys {
             shared.add(path.as_os_str().as_encoded_bytes());
         }
         add_files(&mut shared, allowed.into());
+        if let Some(package) = &judge.problem.package {
+            add_includes(&mut shared, package);
+        }
         let mut by_language = BTreeMap::new();
         for (name, settings) in &judge.problem.languages {
             // A claim on extensions can change which language anyone's files are in.
@@ -232,6 +235,23 @@ impl ProgramKeys {
             key.add(path.as_os_str().as_encoded_bytes()).add(content);
         }
         key.finish()
+    }
+}
+
+/// What a package copies over every submission. Adds nothing if there is none.
+fn add_includes(key: &mut Key, package: &Package) {
+    let Some(root) = &package.includes else {
+        return;
+    };
+    let walk = walkdir::WalkDir::new(root).follow_links(true);
+    for entry in walk.sort_by_file_name().into_iter().flatten() {
+        if let (true, Ok(name)) = (entry.file_type().is_file(), entry.path().strip_prefix(root)) {
+            key.add(name.as_os_str().as_encoded_bytes());
+            add_files(key, vec![entry.into_path()]);
+        }
+    }
+    for (name, value) in &package.constants {
+        key.add(name).add(value);
     }
 }
 

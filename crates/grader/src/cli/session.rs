@@ -104,12 +104,13 @@ impl<'a> Session<'a> {
         text: &OsStr,
         language: Option<&str>,
     ) -> Result<Spec, ProgramError> {
-        Spec::parse(text, Path::new("."), language, &self.languages)
+        Spec::candidate(text, language, &self.problem, &self.languages)
     }
 
     /// From the flag, or else from problem.toml.
     pub(super) fn reference(&self) -> Option<Result<Spec, ProgramError>> {
-        self.own_program(Role::Reference, self.options.reference.as_deref())
+        let spec = self.own_program(Role::Reference, self.options.reference.as_deref())?;
+        Some(spec.map(Spec::solving))
     }
 
     /// The program in a role: from its `flag`, or else from problem.toml.
@@ -306,7 +307,8 @@ impl<'a> Session<'a> {
             secrets,
             allowed,
             interrupt::requested,
-        ))
+        )
+        .for_problem(&self.problem))
     }
 
     fn limits(&self, program: &Program) -> Limits {

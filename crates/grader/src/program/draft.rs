@@ -38,7 +38,7 @@ impl<'a> Draft<'a> {
         draft
     }
 
-    fn set(&mut self, env: &BTreeMap<String, String>) {
+    pub(super) fn set(&mut self, env: &BTreeMap<String, String>) {
         self.env.extend(
             env.iter()
                 .map(|(name, value)| (name.into(), Word::Template(value.into()))),

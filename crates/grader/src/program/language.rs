@@ -78,6 +78,8 @@ pub(super) enum Assembly {
     Java,
     Cargo,
     Make,
+    /// A package's own `build` makes its `run`.
+    Scripts,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -100,6 +102,9 @@ pub(super) struct Tool {
 }
 
 impl Language {
+    /// What starts a program whose assembly is [`Assembly::Scripts`].
+    pub(super) const RUN_SCRIPT: &str = "run";
+
     pub(super) fn answers_to(&self, name: &str) -> bool {
         self.aliases
             .iter()

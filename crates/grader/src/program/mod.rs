@@ -51,6 +51,8 @@ pub(crate) struct Program {
     sources: Vec<PathBuf>,
     /// Keeps its build in the cache.
     build: Option<cache::Entry>,
+    /// Likewise for the folder that a package's rules made of it.
+    _assembled: Option<cache::Entry>,
 }
 
 impl Program {

@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::{Language, Languages, ProgramError, arguments, toolchain, view};
-use crate::problem::{OwnProgram, Problem, Source};
+use crate::problem::{OwnProgram, Packaged, Problem, Source};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Spec {
@@ -18,6 +18,22 @@ pub(crate) struct Spec {
     pub(super) base: PathBuf,
     /// It is the problem's own program, so it may see the other programs in its folder.
     pub(super) of_problem: bool,
+    /// It solves the problem, so it gets a package's included files.
+    pub(super) is_solution: bool,
+    /// Set if it is built by a package's rules.
+    pub(super) packaged: Option<Packaged>,
+    /// Set once those rules have been applied.
+    pub(super) outline: Option<Outline>,
+}
+
+/// What would otherwise be guessed of a folder. Paths are absolute.
+#[derive(Clone, Debug)]
+pub(super) struct Outline {
+    pub entry: PathBuf,
+    /// Sources that must be compiled, whether or not the entry point names them.
+    pub required: Vec<PathBuf>,
+    /// Java's main class.
+    pub class: Option<String>,
 }
 
 /// Paths are canonical, but for a tool's.
@@ -116,6 +132,9 @@ impl Spec {
             args: words,
             base,
             of_problem: false,
+            is_solution: true,
+            packaged: None,
+            outline: None,
         })
     }
 
@@ -136,10 +155,19 @@ impl Spec {
         })
     }
 
-    /// Marks it as the problem's own program, such as its reference.
+    /// Marks it as the problem's own program, such as its checker.
     pub(crate) fn of_problem(self) -> Self {
         Self {
             of_problem: true,
+            is_solution: false,
+            ..self
+        }
+    }
+
+    /// Marks one of the problem's own programs as its reference.
+    pub(crate) fn solving(self) -> Self {
+        Self {
+            is_solution: true,
             ..self
         }
     }
@@ -177,6 +205,14 @@ impl Spec {
 }
 
 impl Head {
+    pub(super) fn language(&self) -> Option<&Language> {
+        match self {
+            Self::Source { language, .. } => Some(language),
+            Self::Folder { language, .. } => language.as_deref(),
+            _ => None,
+        }
+    }
+
     pub(super) fn path(&self) -> Option<&Path> {
         match self {
             Self::Source { file, .. } | Self::Executable(file) | Self::Script { file, .. } => {
@@ -276,7 +312,7 @@ pub(super) fn is_native(start: &[u8]) -> bool {
 }
 
 /// The interpreter's words, with `/usr/bin/env` seen through.
-fn shebang(start: &[u8]) -> Option<Vec<OsString>> {
+pub(super) fn shebang(start: &[u8]) -> Option<Vec<OsString>> {
     let line = start
         .strip_prefix(b"#!")?
         .split(|&byte| byte == b'\n')

@@ -7,16 +7,20 @@ use oj_sandbox::Level;
 
 use super::build::{self, Built};
 use super::draft::{Draft, small_file};
+use super::language::Assembly;
 use super::spec::Head;
 use super::template::{self, Word};
 use super::view::View;
-use super::{Cache, Language, Languages, Program, ProgramError, Secrets, Spec, arguments};
+use super::{Cache, Language, Languages, Program, ProgramError, Secrets, Spec, arguments, package};
+use crate::problem::Problem;
 
 /// All that programs are prepared with.
 pub(crate) struct Workshop<'a> {
     pub level: Level,
     pub languages: &'a Languages,
     pub cache: Cache,
+    /// Its package may have files for programs, and rules for building them.
+    pub(super) problem: Option<&'a Problem>,
     pub(super) secrets: Secrets,
     /// What `--allow-read` opens.
     pub(super) allowed: Vec<PathBuf>,
@@ -43,11 +47,19 @@ impl<'a> Workshop<'a> {
         Self {
             level,
             languages,
+            problem: None,
             cache,
             secrets,
             allowed,
             interrupted,
             shared,
+        }
+    }
+
+    pub(crate) fn for_problem(self, problem: &'a Problem) -> Self {
+        Self {
+            problem: Some(problem),
+            ..self
         }
     }
 
@@ -60,7 +72,7 @@ impl<'a> Workshop<'a> {
         if let Some(path) = spec
             .head
             .path()
-            .filter(|path| self.secrets.covers_data(path))
+            .filter(|path| spec.packaged.is_none() && self.secrets.covers_data(path))
         {
             return Err(ProgramError::Usage(format!(
                 "{} holds the problem's cases, not a program; name the program to judge, and give \
@@ -68,13 +80,21 @@ impl<'a> Workshop<'a> {
                 path.display()
             )));
         }
+        let assembled = package::assemble(self, spec)?;
+        let spec = assembled.as_ref().map_or(spec, |whole| &whole.spec);
         let mut draft = self.draft();
         draft.view.show_program(spec, self.languages, &self.secrets);
+        if let Some(whole) = &assembled {
+            draft
+                .view
+                .show_cached(&whole.entry.files, spec.own_folder());
+        }
         let notices = draft.view.left_out.iter().map(|folder| {
             let folder = folder.display();
             format!("{folder} holds too many files to examine, so the program can't see it; --allow-read opens it")
         });
         let mut notices: Vec<_> = notices.collect();
+        notices.extend(assembled.as_ref().and_then(|whole| whole.notice.clone()));
 
         let literal = |word: &OsStr| Word::Literal(word.into());
         let mut sources = spec.named_paths();
@@ -82,6 +102,9 @@ impl<'a> Workshop<'a> {
         let mut words = match &spec.head {
             Head::Source { .. } | Head::Folder { .. } => {
                 let built: Built = build::build(self, spec, &mut draft, on_build)?;
+                if let (Assembly::Scripts, Some(made)) = (built.language.assembly, &built.entry) {
+                    draft.view.show_cached(&made.files, &made.files);
+                }
                 (language, entry, sources) = (Some(built.language), built.entry, built.sources);
                 notices.extend(built.notice);
                 built.run
@@ -108,6 +131,7 @@ impl<'a> Workshop<'a> {
                 draft.use_tool(name, false)?
             }
         };
+        notices.extend(package::unincluded(self, spec, language.as_ref())?);
         if language.is_none() && matches!(spec.head, Head::Script { .. } | Head::Tool(_)) {
             // A wrapper starts other tools in turn.
             spec.args
@@ -131,6 +155,7 @@ impl<'a> Workshop<'a> {
             invocation,
             sources,
             build: entry,
+            _assembled: assembled.map(|whole| whole.entry),
         })
     }
 
@@ -152,6 +177,7 @@ impl<'a> Workshop<'a> {
             invocation,
             sources,
             build: built.entry,
+            _assembled: None,
         }))
     }
 

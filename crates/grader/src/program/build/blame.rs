@@ -19,6 +19,11 @@ pub(super) fn blame(
     {
         return missing;
     }
+    if language.assembly == Assembly::Scripts
+        && let Some(missing) = missing_command(workshop, &error.log)
+    {
+        return missing;
+    }
     let Some(hello) = Sources::hello(language) else {
         return ProgramError::Compile(error);
     };
@@ -46,6 +51,13 @@ fn missing_tool(workshop: &Workshop, log: &[u8]) -> Option<ProgramError> {
     pattern(r"([\w+.-]+): (?:(?:[Cc]ommand )?not found|No such file or directory)")
         .captures_iter(&String::from_utf8_lossy(log))
         .filter(|found| workshop.languages.tool(&found[1]).is_some())
+        .find_map(|found| workshop.draft().use_tool(found[1].as_ref(), false).err())
+}
+
+/// Any command that a package's `build` calls by name and that isn't installed.
+fn missing_command(workshop: &Workshop, log: &[u8]) -> Option<ProgramError> {
+    pattern(r"(?m): (\w[\w+.-]*): (?:command )?not found$")
+        .captures_iter(&String::from_utf8_lossy(log))
         .find_map(|found| workshop.draft().use_tool(found[1].as_ref(), false).err())
 }
 

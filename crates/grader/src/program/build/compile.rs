@@ -147,6 +147,9 @@ fn hint(log: &[u8], language: &Language, level: Level) -> Option<String> {
     if language.assembly == Assembly::Cargo && log.contains("offline") {
         return Some("builds have no network; run `cargo fetch` in the package first".into());
     }
+    if pattern(r"testlib\.h(: No such file|' file not found)").is_match(&log) {
+        return Some("grader doesn't come with testlib.h; put it beside the source that includes it, or in files/ in a Polygon package".into());
+    }
     let missing = pattern("No such file|Permission denied|file not found").is_match(&log);
     (missing && level != Level::Off).then(|| {
         "the compiler sees only the program's own files; --allow-read PATH opens others".into()

@@ -50,7 +50,7 @@ fn by_name<'a>(candidates: &'a [PathBuf], declared: &[String]) -> Option<&'a Pat
     }
 }
 
-pub(super) fn list(paths: &[PathBuf]) -> String {
+pub(in crate::program) fn list(paths: &[PathBuf]) -> String {
     let mut names: Vec<_> = paths
         .iter()
         .take(6)
@@ -63,7 +63,7 @@ pub(super) fn list(paths: &[PathBuf]) -> String {
 }
 
 /// Whether a source has its language's `main`.
-pub(super) fn is_entry(path: &Path, language: &Language) -> bool {
+pub(in crate::program) fn is_entry(path: &Path, language: &Language) -> bool {
     let Some(entry) = &language.entry else {
         return false;
     };
@@ -74,12 +74,16 @@ pub(super) fn is_entry(path: &Path, language: &Language) -> bool {
     pattern(entry).is_match(&inactive.replace_all(&text_of(path), ""))
 }
 
-fn text_of(path: &Path) -> String {
+pub(in crate::program) fn is_auxiliary(name: &Path) -> bool {
+    pattern(AUXILIARY).is_match(&name.to_string_lossy())
+}
+
+pub(in crate::program) fn text_of(path: &Path) -> String {
     encoding::to_utf8(&std::fs::read(path).unwrap_or_default()).into_owned()
 }
 
 /// The language and the entry point (a project's manifest), among `files` relative to `folder`.
-pub(super) fn of_folder(
+pub(in crate::program) fn of_folder(
     folder: &Path,
     files: &[PathBuf],
     asked: Option<&Language>,

@@ -56,6 +56,7 @@ impl<'a> Gatherer<'a> {
     pub(super) fn gather(
         &mut self,
         entry: &Path,
+        required: &[PathBuf],
         listed: Option<&[PathBuf]>,
     ) -> Result<(), ProgramError> {
         let language = self.language;
@@ -67,6 +68,14 @@ impl<'a> Gatherer<'a> {
             return Err(ProgramError::Compile(CompileError::without_log(summary)));
         }
         self.follow(entry)?;
+        for path in required.iter().filter(|path| path.is_file()) {
+            if self.load(path, true)? {
+                self.follow(path)?;
+            }
+            if let Some(file) = self.files.get_mut(path) {
+                file.required = true;
+            }
+        }
         for name in &language.beside {
             let path = entry.with_file_name(name);
             if self.own.may_read(&path) {
@@ -74,7 +83,15 @@ impl<'a> Gatherer<'a> {
             }
         }
         match (language.assembly, listed) {
-            (Assembly::Java, _) => self.gather_java(entry, listed)?,
+            (Assembly::Java, _) => {
+                // A driver may reach a solution by reflection, so each is a root.
+                for root in [entry]
+                    .into_iter()
+                    .chain(required.iter().map(AsRef::as_ref))
+                {
+                    self.gather_java(root, listed)?;
+                }
+            }
             (Assembly::Linked, None) => self.gather_companions()?,
             (_, Some(listed)) if !language.is_interpreted() => self.gather_folder(entry, listed)?,
             _ => {}
@@ -213,11 +230,7 @@ impl<'a> Gatherer<'a> {
         };
         let file = match compiled || self.table.iter().any(is_text) {
             true => self.convert(path, bytes, compiled),
-            false => SourceFile {
-                content: bytes,
-                compiled,
-                converted: false,
-            },
+            false => SourceFile::data(bytes),
         };
         self.files.insert(path.to_owned(), file);
         Ok(true)
@@ -240,9 +253,8 @@ impl<'a> Gatherer<'a> {
             if !claims_unicode && !bytes.contains(&0) {
                 // Its own word is better than our guess.
                 return SourceFile {
-                    content: bytes,
                     compiled,
-                    converted: false,
+                    ..SourceFile::data(bytes)
                 };
             }
             text.replace_range(declared, "utf-8");
@@ -251,9 +263,9 @@ impl<'a> Gatherer<'a> {
             text = text.replace("\r\n", "\n");
         }
         SourceFile {
-            content: text.into_bytes(),
             compiled,
             converted,
+            ..SourceFile::data(text.into_bytes())
         }
     }
 }

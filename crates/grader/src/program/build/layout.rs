@@ -65,6 +65,9 @@ pub(super) fn arrange(
         let name = name.strip_prefix(root).unwrap_or(&name).to_owned();
         if path == entry {
             sources.entry.clone_from(&name);
+        } else if name == sources.entry {
+            // A Java class under another file's name must not displace a package's driver.
+            continue;
         }
         sources.files.insert(name, file);
     }

@@ -7,7 +7,7 @@ mod blame;
 mod cargo;
 mod compile;
 mod encoding;
-mod entry;
+pub(super) mod entry;
 mod gather;
 mod java;
 mod java_siblings;
@@ -16,17 +16,20 @@ mod layout;
 mod own_files;
 mod products;
 mod references;
+mod scripts;
 mod sources;
+mod testlib;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub(crate) use encoding::to_utf8;
-pub(super) use products::is_shared_library;
+pub(super) use own_files::OwnFiles;
+pub(super) use products::{is_shared_library, store_files};
+pub(super) use references::Scanner;
 pub(super) use sources::Sources;
 
 use key::Key;
-use own_files::OwnFiles;
 
 use super::cache::Entry;
 use super::draft::Draft;
@@ -60,7 +63,12 @@ pub(super) fn build(
         view: &view,
         level: workshop.level,
     };
-    let choose = |heed_manifests| Sources::choose(spec, own, workshop.languages, heed_manifests);
+    let choose = |heed_manifests| {
+        let (language, mut sources) =
+            Sources::choose(spec, own, workshop.languages, heed_manifests)?;
+        testlib::supply(workshop, spec, &language, &mut sources);
+        Ok::<_, ProgramError>((language, sources))
+    };
     let (language, sources) = choose(true)?;
     let make_was_guessed = language.assembly == Assembly::Make
         && matches!(spec.head, Head::Folder { language: None, .. });
@@ -189,6 +197,15 @@ impl Plan {
             // What a compiler links against, such as conda's libstdc++, lies in its prefix.
             let compiler = template::split(build).swap_remove(0);
             let _ = run.use_tool(&compiler, written_in.is_none());
+        }
+        if language.assembly == Assembly::Scripts {
+            if let Some(run) = &mut run {
+                scripts::use_tools(language, sources, run)?;
+            }
+            scripts::use_tools(language, sources, &mut draft)?;
+        }
+        if (sources.files).contains_key(&Path::new(testlib::FOLDER).join(testlib::HEADER)) {
+            draft.set(&[("CPATH".into(), testlib::FOLDER.into())].into());
         }
         if language.assembly == Assembly::Make {
             let makefile = &sources.files[&sources.entry].content;

@@ -11,7 +11,7 @@ use crate::program::view::View;
 const FOREIGN: [&str; 3] = ["node_modules", "site-packages", "CMakeFiles"];
 
 #[derive(Clone, Copy)]
-pub(super) struct OwnFiles<'a> {
+pub(in crate::program) struct OwnFiles<'a> {
     pub view: &'a View,
     pub level: Level,
 }
@@ -25,7 +25,7 @@ impl OwnFiles<'_> {
     }
 
     /// The files shown below `folder`, in order of name.
-    pub(super) fn below(self, folder: &Path) -> Vec<PathBuf> {
+    pub(in crate::program) fn below(self, folder: &Path) -> Vec<PathBuf> {
         let roots: Vec<_> = if self.view.shows(folder) {
             vec![folder]
         } else {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use oj_sandbox::{Bytes, Sandbox};
 
+use super::key::Key;
 use super::{EXECUTABLE, OUT, Sources, entry};
 use crate::program::cache::Entry;
 use crate::program::language::Assembly;
@@ -62,6 +63,24 @@ pub(super) fn store(
     })
 }
 
+/// Keeps files as they are, by relative path.
+pub(in crate::program) fn store_files(
+    cache: &Cache,
+    files: &[(PathBuf, &[u8])],
+) -> Result<Entry, ProgramError> {
+    let mut key = Key::default();
+    key.add("files");
+    for (path, content) in files {
+        key.add(path.as_os_str().as_encoded_bytes());
+        key.add(content);
+    }
+    let key = key.finish();
+    let fill = |folder: &Path| {
+        (files.iter()).try_for_each(|(path, content)| write(&folder.join(path), &mut &**content))
+    };
+    (cache.find(&key)).map_or_else(|| cache.insert(&key, PathBuf::new(), fill), Ok)
+}
+
 fn refuse(summary: String) -> ProgramError {
     ProgramError::Compile(CompileError::without_log(summary))
 }
@@ -77,7 +96,15 @@ fn choose(
         Assembly::Make => PathBuf::new(),
         _ => OUT.into(),
     };
-    let all = sandbox.files()?;
+    let mut all = sandbox.files()?;
+    if language.assembly == Assembly::Scripts {
+        let run = PathBuf::from(Language::RUN_SCRIPT);
+        all.retain(|path| !path.starts_with(OUT));
+        return match all.contains(&run) {
+            true => Ok((PathBuf::new(), run, all)),
+            false => Err(refuse("its `build` left no file called `run`".into())),
+        };
+    }
     let made = all
         .iter()
         .filter(|path| !sources.files.contains_key(*path) && !path.ends_with(PLACEHOLDER));

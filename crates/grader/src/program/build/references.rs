@@ -11,12 +11,12 @@ use super::encoding;
 use crate::program::Language;
 use crate::program::language::{Assembly, pattern};
 
-pub(super) struct Scanner<'a> {
+pub(in crate::program) struct Scanner<'a> {
     language: &'a Language,
     patterns: Vec<Regex>,
 }
 
-pub(super) struct Reference {
+pub(in crate::program) struct Reference {
     /// A file or folder. Links stay unresolved, since the copy must have it under this name.
     pub path: PathBuf,
     /// Named from the root, so that a copy would not be used.
@@ -24,7 +24,7 @@ pub(super) struct Reference {
 }
 
 impl<'a> Scanner<'a> {
-    pub(super) fn new(language: &'a Language) -> Self {
+    pub(in crate::program) fn new(language: &'a Language) -> Self {
         Self {
             language,
             patterns: language
@@ -36,7 +36,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// What `file` refers to, looked for beside it and in `root`.
-    pub(super) fn scan(&self, file: &Path, text: &str, root: &Path) -> Vec<Reference> {
+    pub(in crate::program) fn scan(&self, file: &Path, text: &str, root: &Path) -> Vec<Reference> {
         let folder = file.parent().unwrap_or(root);
         let mut found = Vec::new();
         for capture in self

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::gather::Gatherer;
 use super::own_files::OwnFiles;
-use super::{entry, layout};
+use super::{entry, layout, scripts};
 use crate::program::language::{Assembly, pattern};
 use crate::program::spec::Head;
 use crate::program::{Language, Languages, ProgramError, Spec};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(in crate::program) struct Sources {
     /// By relative path.
     pub(super) files: BTreeMap<PathBuf, SourceFile>,
@@ -33,21 +33,41 @@ pub(super) struct SourceFile {
     pub content: Vec<u8>,
     /// It is named on the compiler's command line.
     pub compiled: bool,
+    /// It is known, and not just guessed, to be part of the program.
+    pub required: bool,
     pub converted: bool,
+}
+
+impl SourceFile {
+    /// A file that is only copied.
+    pub(super) fn data(content: Vec<u8>) -> Self {
+        Self {
+            content,
+            compiled: false,
+            required: false,
+            converted: false,
+        }
+    }
 }
 
 impl Sources {
     /// A folder's Makefile or Cargo.toml decides its language only if `heed_manifests`.
-    pub(super) fn choose(
+    pub(in crate::program) fn choose(
         spec: &Spec,
         own: OwnFiles,
         table: &Languages,
         heed_manifests: bool,
     ) -> Result<(Language, Self), ProgramError> {
         let folder = spec.own_folder();
-        let (language, entry, listed) = match &spec.head {
-            Head::Source { file, language } => ((**language).clone(), file.clone(), None),
-            Head::Folder { language, .. } => {
+        let outline = spec.outline.as_ref();
+        let (language, entry, listed) = match (&spec.head, outline.zip(spec.head.language())) {
+            (_, Some((outline, language))) => (
+                language.clone(),
+                outline.entry.clone(),
+                Some(own.below(folder)),
+            ),
+            (Head::Source { file, language }, _) => ((**language).clone(), file.clone(), None),
+            (Head::Folder { language, .. }, _) => {
                 let files = own.below(folder);
                 let is_manifest = |file: &Path| table.iter().any(|l| l.is_manifest(file));
                 let relative: Vec<_> = files
@@ -62,30 +82,54 @@ impl Sources {
             }
             _ => unreachable!("only sources and folders are built"),
         };
+        if language.assembly == Assembly::Scripts {
+            let sources = scripts::sources(&language, folder, &entry, listed.unwrap_or_default())?;
+            return Ok((language, sources));
+        }
         let mut gatherer = Gatherer::new(table, own, &language, folder);
-        gatherer.gather(&entry, listed.as_deref())?;
-        let sources = layout::arrange(&language, folder, &entry, gatherer.files, gatherer.outside);
+        let required = outline.map_or(&[][..], |outline| &outline.required);
+        gatherer.gather(&entry, required, listed.as_deref())?;
+        let mut sources =
+            layout::arrange(&language, folder, &entry, gatherer.files, gatherer.outside);
+        if let Some(class) = outline.and_then(|outline| outline.class.clone()) {
+            sources.class = class;
+        }
         Ok((language, sources))
     }
 
-    /// The same copy with only the entry point compiled, if we had chosen other sources for it.
+    /// The entry point's name, and every file by the path that it has if the entry point is in `folder`.
+    pub(in crate::program) fn into_files(
+        self,
+        folder: &Path,
+    ) -> (PathBuf, Vec<(PathBuf, Vec<u8>)>) {
+        let depth = self.entry.iter().count() - 1;
+        let root = folder.ancestors().nth(depth).unwrap_or(folder);
+        let files = self.files.into_iter();
+        (
+            self.entry.file_name().unwrap_or_default().into(),
+            files
+                .map(|(name, file)| (root.join(name), file.content))
+                .collect(),
+        )
+    }
+
+    /// The same copy without the sources that we only guessed at, if there are any.
     pub(super) fn entry_alone(&self, language: &Language) -> Option<Self> {
-        if language.is_interpreted() || self.compiled().count() == 1 {
+        if language.is_interpreted() {
             return None;
         }
         let mut alone = self.clone();
         // Left in the copy, javac would find them by itself.
         alone
             .files
-            .retain(|path, file| !file.compiled || *path == self.entry);
-        Some(alone)
+            .retain(|path, file| !file.compiled || file.required || *path == self.entry);
+        (alone.files.len() < self.files.len()).then_some(alone)
     }
 
     pub(in crate::program) fn hello(language: &Language) -> Option<Self> {
         let file = |content: &str| SourceFile {
-            content: content.into(),
             compiled: true,
-            converted: false,
+            ..SourceFile::data(content.into())
         };
         let by_extension = || Some(format!("Main.{}", language.extensions.first()?));
         let entry = PathBuf::from(language.manifests.first().cloned().or_else(by_extension)?);

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::names;
 use crate::problem::Format;
+use crate::program::build::entry::text_of;
 use crate::program::language::pattern;
+use crate::program::spec::is_native;
 use crate::program::{Language, Languages, ProgramError};
 
 /// The language that most of `files` are in. They make up the program at `path`.
@@ -15,6 +17,13 @@ pub(super) fn of_files(
     format: Option<Format>,
     languages: &Languages,
 ) -> Result<Language, ProgramError> {
+    let is_script = |file: &PathBuf| match file == path {
+        true => code_of(file, languages).is_none() && can_be_run(file),
+        false => ["build", "run"].iter().any(|name| *file == path.join(name)),
+    };
+    if files.iter().any(is_script) {
+        return names::coded("scripts", languages);
+    }
     let mut by_code: BTreeMap<&str, Vec<&Path>> = BTreeMap::new();
     for file in files {
         if let Some(code) = code_of(file, languages) {
@@ -59,7 +68,7 @@ pub(super) fn of_files(
     }
 }
 
-pub(super) fn code_of<'a>(file: &Path, languages: &'a Languages) -> Option<&'a str> {
+fn code_of<'a>(file: &Path, languages: &'a Languages) -> Option<&'a str> {
     let added = || languages.iter().find(|language| language.owns(file));
     match names::code_of_extension(file.extension()?.to_str()?) {
         Some("prolog") if first_line(&text_of(file)).contains("perl") => Some("perl"),
@@ -106,8 +115,8 @@ fn needs_python2(text: &str) -> bool {
         || ["raw_input", "xrange"].into_iter().any(lacks)
 }
 
-fn text_of(file: &Path) -> String {
-    String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).into_owned()
+fn can_be_run(file: &Path) -> bool {
+    std::fs::read(file).is_ok_and(|start| start.starts_with(b"#!") || is_native(&start))
 }
 
 fn first_line(text: &str) -> &str {

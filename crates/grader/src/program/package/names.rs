@@ -90,6 +90,15 @@ pub(super) fn coded(code: &str, languages: &Languages) -> Result<Language, Progr
         .ok_or_else(|| ProgramError::unknown_language(title))
 }
 
+/// What a package may call one of our languages.
+pub(super) fn codes_of(language: &Language) -> impl Iterator<Item = &str> {
+    let extension = language.extensions.first();
+    let by_extension = extension.and_then(|extension| code_of_extension(extension));
+    // Python 2 shares its extension with Python 3, and nothing else.
+    let by_extension = by_extension.filter(|_| language.name != "python2");
+    [language.name.as_str()].into_iter().chain(by_extension)
+}
+
 /// The language that a package states: an ICPC code, or a Polygon type such as `cpp.g++17`.
 pub(super) fn stated(name: &str, languages: &Languages) -> Result<Language, ProgramError> {
     if let Ok(language) = languages.named(name) {

@@ -70,6 +70,14 @@ impl View {
         }
     }
 
+    /// Shows the `files` of an entry in the cache, with those in `own` as the program's own.
+    pub(in crate::program) fn show_cached(&mut self, files: &Path, own: &Path) {
+        let entries = fs::read_dir(own).into_iter().flatten().flatten();
+        self.readable.extend(entries.map(|entry| entry.path()));
+        self.readable.insert(files.to_owned());
+        self.own_folder = Some(own.to_owned());
+    }
+
     fn show_folder(&mut self, folder: &Path, languages: &Languages, secrets: &Secrets) {
         // Such as target/release, which holds every other product of a build as well.
         let in_build_output = || folder.ancestors().take(4).any(is_build_output);
