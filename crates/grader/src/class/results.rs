@@ -137,6 +137,7 @@ impl From<CompileError> for SavedCompileError {
 impl From<SavedCompileError> for CompileError {
     fn from(saved: SavedCompileError) -> Self {
         Self {
+            language: None,
             summary: saved.summary,
             log: saved.log.into(),
             log_total: saved.log_bytes,

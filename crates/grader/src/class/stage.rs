@@ -1,6 +1,5 @@
 //! From a student's files to a program that is ready to run, or to the reason why not.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::io;
@@ -93,7 +92,6 @@ impl<'a> Stage<'a> {
                 "could not write the files out to build them: {cause}"
             ))
         })?;
-        let built_as = RefCell::new(None);
         let prepare = || {
             // A compiler must not run beside a case that is being rerun alone.
             let _turn = judge.turn();
@@ -103,9 +101,7 @@ impl<'a> Stage<'a> {
                 self.language,
                 self.workshop.languages,
             )?;
-            let program = self.workshop.prepare(&spec, &|language| {
-                drop(built_as.replace(Some(language.name.clone())))
-            })?;
+            let program = self.workshop.prepare(&spec, &|_| {})?;
             if let Some(language) = &program.language {
                 self.check_runtime(language)
                     .map_err(ProgramError::Toolchain)?;
@@ -121,7 +117,7 @@ impl<'a> Stage<'a> {
         match prepare() {
             Ok(entrant) => Ok((entrant, staged)),
             Err(ProgramError::Compile(error)) => {
-                Err(Unready::Compile(built_as.into_inner(), error))
+                Err(Unready::Compile(error.language.clone(), error))
             }
             Err(ProgramError::NoProgram { holds, .. }) => {
                 Err(Unready::NoProgram(format!("the submission holds {holds}")))

@@ -227,6 +227,9 @@ fn unrun(id: &str, session: &Session, error: anyhow::Error) -> Submission {
         _ => (Verdict::JudgeError, None),
     };
     Submission {
+        language: compile_error
+            .as_ref()
+            .and_then(|error| error.language.clone()),
         compile_error,
         ..Submission::unrun(id, &session.problem, verdict, error.to_string())
     }

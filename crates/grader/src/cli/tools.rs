@@ -9,7 +9,7 @@ use super::destination::ReportOptions;
 use super::options::ToolOptions;
 use super::screen::{self, Screen};
 use super::session::{self, Session};
-use crate::judge::{Entrant, Role, Unrun, Validator, Validators};
+use crate::judge::{Entrant, Role, Terms, Unrun, Validator, Validators};
 use crate::problem::{Source, ValidExit};
 use crate::program::{ProgramError, Secrets, Spec, Workshop};
 use crate::stress::Panel;
@@ -128,13 +128,26 @@ impl Validators<Spec> {
         if let Some(flag) = flags.validator.as_deref()
             && let Some(spec) = session.own_program(Role::Validator, Some(flag))
         {
-            validators.add(spec, None, ValidExit::ZeroOr42)?;
+            let terms = Terms {
+                name: None,
+                key: None,
+                valid: ValidExit::ZeroOr42,
+            };
+            validators.add(spec, terms)?;
             return Ok(validators);
         }
         for stated in &session.problem.validators {
             let spec = Spec::own(&stated.program, &session.problem, &session.languages);
-            let is_packaged = matches!(stated.program.source, Source::Packaged(_));
-            validators.add(spec, is_packaged.then(|| stated.name.clone()), stated.valid)?;
+            let name = match &stated.program.source {
+                Source::Packaged(packaged) => packaged.path.file_name(),
+                Source::Written(_) | Source::Given(_) => None,
+            };
+            let terms = Terms {
+                name: name.map(|name| name.display().to_string()),
+                key: Some(stated.name.clone()),
+                valid: stated.valid,
+            };
+            validators.add(spec, terms)?;
         }
         Ok(validators)
     }
@@ -152,7 +165,7 @@ impl Validators<Spec> {
         for each in &self.runnable {
             let entrant = session::prepare_own(workshop, Role::Validator, &each.program, screen)
                 .and_then(|program| session.enter_tool(program, workshop.level));
-            ready.add(entrant, each.name.clone(), each.valid)?;
+            ready.add(entrant, each.terms.clone())?;
         }
         Ok(ready)
     }
@@ -160,20 +173,14 @@ impl Validators<Spec> {
 
 impl<T> Validators<T> {
     /// A package may have validators in any language. One that the user named must run.
-    fn add(
-        &mut self,
-        program: Result<T, ProgramError>,
-        name: Option<String>,
-        valid: ValidExit,
-    ) -> Result<(), ProgramError> {
-        match (program, name) {
+    fn add(&mut self, program: Result<T, ProgramError>, terms: Terms) -> Result<(), ProgramError> {
+        match (program, terms.name.clone()) {
             (Err(ProgramError::NotInstalled { why, .. }), Some(name)) => {
                 self.unrun.push(Unrun { name, why });
             }
-            (program, name) => self.runnable.push(Validator {
+            (program, _) => self.runnable.push(Validator {
                 program: program?,
-                name,
-                valid,
+                terms,
             }),
         }
         Ok(())

@@ -26,8 +26,15 @@ pub(crate) struct Validators<T = Entrant> {
 
 pub(crate) struct Validator<T> {
     pub program: T,
-    /// Only a package's validators have names.
+    pub terms: Terms,
+}
+
+#[derive(Clone)]
+pub(crate) struct Terms {
+    /// Its file or folder. Only a package's validators are told apart by name.
     pub name: Option<String>,
+    /// Its key in [`Rules::validator_args`].
+    pub key: Option<String>,
     pub valid: ValidExit,
 }
 
@@ -100,11 +107,12 @@ impl Validator<Entrant> {
         feed: Feed,
         cancelled: &dyn Fn() -> bool,
     ) -> Result<Option<Objection>, Fault> {
+        let Terms { name, key, valid } = &self.terms;
         // A Checktestdata file is read by a tool with conventions of its own.
         let is_grammar = self.program.program.is_grammar();
         let rules = feed.rules(runner.judge.problem);
-        let args = (self.name.as_ref())
-            .and_then(|name| rules.validator_args.get(name))
+        let args = (key.as_ref())
+            .and_then(|key| rules.validator_args.get(key))
             .map_or(&[][..], Vec::as_slice);
         let call = match is_grammar {
             true => Call::Validator(&Rules::default(), &[]),
@@ -128,15 +136,15 @@ impl Validator<Entrant> {
                 failure.message
             }
             Some(mut failure) => {
-                if let Some(name) = &self.name {
+                if let Some(name) = name {
                     failure.message += &format!(" ({name})");
                 }
                 return Err(Role::Validator.failed(failure, outcome.stderr));
             }
         };
         let accepts = match outcome.exit {
-            Exit::Code(0) => is_grammar || self.valid != ValidExit::FortyTwo,
-            Exit::Code(ICPC_VALID) => is_grammar || self.valid != ValidExit::Zero,
+            Exit::Code(0) => is_grammar || *valid != ValidExit::FortyTwo,
+            Exit::Code(ICPC_VALID) => is_grammar || *valid != ValidExit::Zero,
             _ => false,
         };
         if accepts {
@@ -147,7 +155,7 @@ impl Validator<Entrant> {
             said.push(&output);
         }
         Ok(Some(Objection {
-            validator: self.name.clone(),
+            validator: name.clone(),
             ending,
             said,
         }))

@@ -121,10 +121,7 @@ pub(super) fn is_executable(path: &Path) -> bool {
         return false;
     }
     match start[..] {
-        [0x7F, b'E', b'L', b'F', ..]
-        | [0xCE | 0xCF, 0xFA, 0xED, 0xFE, ..]
-        | [0xCA, 0xFE, 0xBA, 0xBE, ..] => true,
-        [b'M', b'Z', ..] => start.contains(&0),
+        _ if super::is_compiled(&start) => true,
         [b'#', b'!', b'/', ..] | [b'#', b'!', b' ', b'/', ..] => file
             .metadata()
             .is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0),

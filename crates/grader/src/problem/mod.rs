@@ -20,6 +20,7 @@ mod known;
 mod listing;
 mod load;
 mod locate;
+mod magic;
 mod naming;
 mod new_answers;
 mod new_cases;
@@ -51,6 +52,7 @@ pub(crate) use credit::Credit;
 pub(crate) use groups::{Group, Scoring};
 pub(crate) use icpc::{Example, ExampleKind};
 pub(crate) use known::{Bound, Demand, Grader, Known, KnownSolutions, Outcomes, ScoreDemand};
+pub(crate) use magic::{is_compiled, is_native};
 pub(crate) use new_cases::{CasePaths, NewCases};
 pub(crate) use package::{Admission, Format, Package, TimeMargins};
 pub(crate) use programs::{

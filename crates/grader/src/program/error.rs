@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::Language;
+
 /// Whose fault it is decides the verdict and the exit code, so the variants go by that.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ProgramError {
@@ -43,13 +45,17 @@ impl ProgramError {
         }
     }
 
-    /// Names the language that a missing tool was wanted for.
-    pub(super) fn in_language(self, title: &str) -> Self {
+    /// Names the language that a build was in.
+    pub(super) fn in_language(self, language: &Language) -> Self {
         match self {
             Self::NotInstalled { why, .. } => Self::NotInstalled {
-                language: title.into(),
+                language: language.title.clone(),
                 why,
             },
+            Self::Compile(error) => Self::Compile(CompileError {
+                language: Some(language.name.clone()),
+                ..error
+            }),
             other => other,
         }
     }
@@ -71,6 +77,8 @@ pub(crate) struct CompileError {
     /// The length of all that it printed.
     pub log_total: u64,
     pub hint: Option<String>,
+    /// The name of the language that it was built as.
+    pub language: Option<String>,
 }
 
 impl CompileError {
@@ -80,6 +88,7 @@ impl CompileError {
             log: Vec::new(),
             log_total: 0,
             hint: None,
+            language: None,
         }
     }
 }

@@ -45,7 +45,7 @@ impl Code {
             let room = MOST_SEARCHED.saturating_sub((text.len() + binary.len()) as u64);
             let mut bytes = Vec::new();
             let _ = File::open(file).and_then(|file| file.take(room).read_to_end(&mut bytes));
-            if super::spec::is_native(&bytes) {
+            if crate::problem::is_native(&bytes) {
                 binary += &String::from_utf8_lossy(&bytes);
             } else if program.sources.contains(file) {
                 text += &pattern(COMMENT).replace_all(&super::build::to_utf8(&bytes), "$1");

@@ -26,8 +26,7 @@ use std::path::{Path, PathBuf};
 
 use oj_sandbox::{Bytes, Command, Level, Policy};
 
-pub(crate) use build::paths_named_by;
-pub(crate) use build::to_utf8;
+pub(crate) use build::{imports_package, paths_named_by, to_utf8};
 pub(crate) use cache::Cache;
 pub(crate) use diagnosis::Diagnosis;
 pub(crate) use error::{CompileError, ProgramError};

@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::{Language, Languages, ProgramError, arguments, toolchain, view};
-use crate::problem::{OwnProgram, Packaged, Problem, Source};
+use crate::problem::{OwnProgram, Packaged, Problem, Source, is_native};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Spec {
@@ -302,13 +302,6 @@ impl Head {
             }
         }
     }
-}
-
-/// ELF or Mach-O.
-pub(super) fn is_native(start: &[u8]) -> bool {
-    [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"]
-        .iter()
-        .any(|magic| start.starts_with(*magic))
 }
 
 /// The interpreter's words, with `/usr/bin/env` seen through.

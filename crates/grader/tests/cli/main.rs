@@ -37,6 +37,7 @@ mod known;
 mod languages;
 mod named_files;
 mod polygon;
+mod packaged;
 mod programs;
 mod runtimes;
 mod toolchains;

@@ -104,14 +104,3 @@ pub(super) fn is_in_litter(path: &str) -> bool {
         == Some(&"target");
     is_built || path.ends_with('~') || path.split('/').any(is_litter)
 }
-
-/// ELF, Mach-O and Windows executables, which often have no extension.
-pub(super) fn is_executable(content: &[u8]) -> bool {
-    match content {
-        [0x7F, b'E', b'L', b'F', ..]
-        | [0xCE | 0xCF, 0xFA, 0xED, 0xFE, ..]
-        | [0xCA, 0xFE, 0xBA, 0xBE, ..] => true,
-        [b'M', b'Z', rest @ ..] => rest.iter().take(64).any(|&byte| byte == 0),
-        _ => false,
-    }
-}

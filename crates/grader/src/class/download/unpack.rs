@@ -5,7 +5,7 @@ use std::mem;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::kinds::{Kind, Kinds, file_name, is_executable, is_in_litter, stem};
+use super::kinds::{Kind, Kinds, file_name, is_in_litter, stem};
 use super::refusal::{
     DEEPEST_ARCHIVE, DEEPEST_FOLDER, LONGEST_NAME, LONGEST_PATH, MOST_BYTES, MOST_ENTRIES,
     MOST_FILES, NotGradable, some_of,
@@ -86,7 +86,7 @@ impl Unpacker<'_> {
             self.bytes_left -= content.len() as u64;
             match self.kinds.of(&path) {
                 Kind::Archive => archives.push((path, content)),
-                Kind::Other if is_executable(&content) => self.products.push(path),
+                Kind::Other if crate::problem::is_compiled(&content) => self.products.push(path),
                 _ => add(&mut files, path, content)?,
             }
         }

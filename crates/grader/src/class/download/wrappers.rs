@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::kinds::{Kind, Kinds, extension, is_among};
 use super::refusal::DEEPEST_FOLDER;
 use super::unpack::Files;
+use crate::program::{imports_package, to_utf8};
 
 pub(super) fn remove(mut files: Files, kinds: &Kinds) -> Files {
     for _ in 0..DEEPEST_FOLDER {
@@ -40,7 +41,11 @@ fn wrapper(files: &Files, kinds: &Kinds) -> Option<String> {
         let is_prose = !path.contains('/') && is_among(&extension(path), "txt md log");
         !kinds.is_program(path) && (is_project || is_prose) && !lifted.contains(&top(path))
     };
-    let is_package = inside.contains(&"__init__.py");
+    let imports_it = |(path, content): (&String, &Vec<u8>)| {
+        let name = wrapper.trim_end_matches('/');
+        is_among(&extension(path), "py") && imports_package(&to_utf8(content), name)
+    };
+    let is_package = inside.contains(&"__init__.py") || files.iter().any(imports_it);
     let mut outside = files.keys().filter(|path| !path.starts_with(wrapper));
     (!is_package && outside.all(is_bystander)).then(|| wrapper.to_owned())
 }

@@ -83,8 +83,7 @@ pub(super) fn rules(
     };
     for validator in &problem.validators {
         let own = (config.input_validator_args.as_ref()).map(|all| args_for(all, &validator.name));
-        let mut args = own.transpose()?.flatten().unwrap_or_default();
-        args.extend_from_slice(&rules.program_args);
+        let args = own.transpose()?.flatten().unwrap_or_default();
         if !args.is_empty() {
             rules.validator_args.insert(validator.name.clone(), args);
         }

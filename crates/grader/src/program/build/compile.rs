@@ -107,6 +107,7 @@ pub(super) fn run(
         log,
         log_total,
         hint,
+        language: None,
     }))
 }
 

@@ -11,8 +11,8 @@ use super::own_files::OwnFiles;
 use super::references::Scanner;
 use super::sources::SourceFile;
 use super::{encoding, entry, java_siblings};
+use crate::problem::is_native;
 use crate::program::language::{Assembly, has_extension, pattern};
-use crate::program::spec::is_native;
 use crate::program::view::is_system;
 use crate::program::{CompileError, Language, Languages, ProgramError};
 

@@ -35,11 +35,8 @@ pub(super) fn arrange(
             .ok()
             .filter(|_| runs_as_saved)
             .map(Into::into),
-        files: BTreeMap::new(),
-        entry: PathBuf::new(),
-        class: String::new(),
         outside,
-        is_hello: false,
+        ..Sources::default()
     };
     let taken: BTreeSet<_> = files.keys().cloned().collect();
     for (path, file) in files {

@@ -13,6 +13,7 @@ mod java;
 mod java_siblings;
 mod key;
 mod layout;
+mod namespace;
 mod own_files;
 mod products;
 mod references;
@@ -24,6 +25,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub(crate) use encoding::to_utf8;
+pub(crate) use namespace::imports_package;
 pub(super) use own_files::OwnFiles;
 pub(super) use products::{is_shared_library, store_files};
 pub(super) use references::Scanner;
@@ -70,6 +72,10 @@ pub(super) fn build(
         Ok::<_, ProgramError>((language, sources))
     };
     let (language, sources) = choose(true)?;
+    if let Some(folder) = &sources.imported_folder {
+        run.view.link_in(folder);
+        run.set(&[("PYTHONPATH".into(), ".".into())].into());
+    }
     let make_was_guessed = language.assembly == Assembly::Make
         && matches!(spec.head, Head::Folder { language: None, .. });
     let built = build_sources(workshop, language, sources, run, on_build);
@@ -106,13 +112,13 @@ pub(super) fn build_sources(
     run: &mut Draft,
     on_build: &dyn Fn(&Language),
 ) -> Result<Built, ProgramError> {
-    let named = |error: ProgramError| error.in_language(&language.title);
+    let named = |error: ProgramError| error.in_language(&language);
     let plan = Plan::new(workshop, &language, &sources, Some(run)).map_err(named)?;
     let entry = match workshop.cache.find(&plan.key) {
         Some(entry) => entry,
         None => {
             on_build(&language);
-            compile::compile(workshop, &language, &sources, &plan)?
+            compile::compile(workshop, &language, &sources, &plan).map_err(named)?
         }
     };
     run.view.reveal(&entry.files, &workshop.secrets);

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::sources::{SourceFile, Sources};
+use crate::problem::is_native;
 use crate::program::draft::Draft;
-use crate::program::spec::{is_native, shebang};
+use crate::program::spec::shebang;
 use crate::program::{Language, ProgramError};
 
 /// All of `files`, byte for byte. Those that could be run count as compiled: the build makes them

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::gather::Gatherer;
 use super::own_files::OwnFiles;
-use super::{entry, layout, scripts};
+use super::{entry, layout, namespace, scripts};
 use crate::program::language::{Assembly, pattern};
 use crate::program::spec::Head;
 use crate::program::{Language, Languages, ProgramError, Spec};
@@ -26,6 +26,8 @@ pub(in crate::program) struct Sources {
     /// For a script that needs no change: its path in the working folder, where it runs among all
     /// its own files.
     pub(super) in_place: Option<PathBuf>,
+    /// One that holds the entry point, and that Python must find by name.
+    pub(super) imported_folder: Option<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -91,6 +93,8 @@ impl Sources {
         gatherer.gather(&entry, required, listed.as_deref())?;
         let mut sources =
             layout::arrange(&language, folder, &entry, gatherer.files, gatherer.outside);
+        sources.imported_folder =
+            namespace::imported_folder(&language, &entry, folder).map(Into::into);
         if let Some(class) = outline.and_then(|outline| outline.class.clone()) {
             sources.class = class;
         }
@@ -140,15 +144,12 @@ impl Sources {
                 file(r#"fn main() { println!("hello"); }"#),
             );
         }
-        let (outside, originals) = Default::default();
         Some(Self {
             files,
             entry,
             class: "Main".into(),
-            outside,
-            originals,
             is_hello: true,
-            in_place: None,
+            ..Self::default()
         })
     }
 

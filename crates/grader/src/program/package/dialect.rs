@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::names;
-use crate::problem::Format;
+use crate::problem::{Format, is_native};
 use crate::program::build::entry::text_of;
 use crate::program::language::pattern;
-use crate::program::spec::is_native;
 use crate::program::{Language, Languages, ProgramError};
 
 /// The language that most of `files` are in. They make up the program at `path`.

@@ -28,6 +28,8 @@ pub(super) struct View {
     listable: BTreeSet<PathBuf>,
     /// The folder whose shown entries appear in the working folder.
     own_folder: Option<PathBuf>,
+    /// Another folder that appears there, under its own name.
+    linked: Option<PathBuf>,
     /// Folders that were too large to examine, and so are not shown.
     pub left_out: Vec<PathBuf>,
 }
@@ -94,6 +96,11 @@ impl View {
         Some(real)
     }
 
+    /// Makes a folder that is shown appear in the working folder.
+    pub(super) fn link_in(&mut self, folder: &Path) {
+        self.linked = Some(folder.to_owned());
+    }
+
     /// Whether the file at a canonical path is shown.
     pub(super) fn shows(&self, path: &Path) -> bool {
         path.ancestors().any(|above| self.readable.contains(above))
@@ -122,6 +129,14 @@ impl View {
                 .into_iter()
                 .map(|name| (name.clone(), folder.join(name)))
                 .collect();
+        }
+        if let Some((name, folder)) = self
+            .linked
+            .as_ref()
+            .and_then(|it| it.file_name().zip(Some(it)))
+            && policy.links.iter().all(|(taken, _)| taken != name)
+        {
+            policy.links.push((name.into(), folder.clone()));
         }
         policy
     }

@@ -85,6 +85,7 @@ fn the_compilers_message_is_shown_inert() {
         summary: "it didn't compile".into(),
         log: b"a.c:1: error: \x1b[2J\n".into(),
         log_total: 19,
+        language: None,
         hint: None,
     });
     let page = page(&course, &row);
