@@ -56,6 +56,9 @@ pub(crate) struct Language {
     pub(super) out_of_memory: Vec<String>,
     /// A program that prints "hello", to tell a broken toolchain from a broken source.
     pub(super) hello: Option<String>,
+    /// The one package to build, in a Cargo workspace.
+    #[serde(skip)]
+    pub(super) member: Option<String>,
     /// Set if problem.toml wrote `build`: the folder that its relative paths start from.
     #[serde(skip)]
     pub(super) build_written_in: Option<PathBuf>,

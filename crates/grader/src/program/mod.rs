@@ -19,6 +19,7 @@ mod toolchain;
 mod version;
 mod view;
 mod workshop;
+mod workspace;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;

@@ -1,8 +1,8 @@
 //! Which file starts a program, and which others belong to it.
 
+use crate::desk::{Desk, have};
 use std::os::unix::fs::symlink;
 
-use crate::desk::have;
 use crate::programs::{C, PYTHON, accepted_at_every_level, desk_with};
 
 const PRINTS_N: &str = "int printf(const char *, ...);\nint main(void) { printf(\"%d\", n()); }\n";
@@ -115,4 +115,48 @@ fn doubt_about_the_entry_point_is_an_error_and_no_verdict() {
             .exits(2)
             .says("several programs");
     }
+}
+
+#[test]
+fn python_imports_its_own_folder_by_name() {
+    let desk = Desk::with_case("21\n", "42\n");
+    let main = "import app.util\nprint(app.util.double(int(input())))";
+    desk.write("class/ann/app/main.py", main);
+    desk.write("class/ann/app/util.py", "def double(n): return n * 2");
+    for program in ["class/ann", "class/ann/app", "class/ann/app/main.py"] {
+        desk.test(&[program]).is("AC");
+    }
+    desk.write("class/bob/sol.py", "print(0)");
+    let graded = desk.grader(&["grade", "class", "-o", "out", "--json", "-"]);
+    graded.is("AC");
+}
+
+#[test]
+fn a_cargo_package_is_built_in_the_workspace_that_it_needs() {
+    if !have(&["cargo"]) {
+        return;
+    }
+    let desk = Desk::with_case("", "42\n");
+    let root = "[workspace]\nmembers = ['crates/*']\npackage.edition = '2021'\n";
+    desk.write("all/Cargo.toml", root);
+    let member = |name: &str, more: &str, file: &str, source: &str| {
+        let head =
+            format!("[package]\nname = '{name}'\nversion = '0.0.0'\nedition.workspace = true");
+        desk.write(
+            format!("all/crates/{name}/Cargo.toml"),
+            format!("{head}\n{more}"),
+        );
+        desk.write(format!("all/crates/{name}/src/{file}"), source);
+    };
+    member("common", "", "lib.rs", "pub const ANSWER: u8 = 42;");
+    member("other", "", "main.rs", "not Rust");
+    let main = r#"fn main() { println!("{}", common::ANSWER) }"#;
+    member(
+        "sol",
+        "[dependencies]\ncommon.path = '../common'",
+        "main.rs",
+        main,
+    );
+    desk.test(&["all/crates/sol"]).is("AC");
+    desk.test(&["all/crates/other"]).is("CE");
 }

@@ -143,7 +143,7 @@ fn hint(log: &[u8], language: &Language, level: Level) -> Option<String> {
     if language.assembly == Assembly::Cargo
         && pattern("workspace root|failed to load manifest|failed to read `").is_match(&log)
     {
-        return Some("a package is built apart from its workspace and its neighbours; build it yourself and name the executable".into());
+        return Some("a package has its neighbours only if their workspace lists it under `members`; build it yourself and name the executable".into());
     }
     if language.assembly == Assembly::Cargo && log.contains("offline") {
         return Some("builds have no network; run `cargo fetch` in the package first".into());

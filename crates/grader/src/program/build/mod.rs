@@ -195,7 +195,10 @@ impl Plan {
             class: &sources.class,
         };
         let written_in = language.build_written_in.as_deref();
-        let (words, named) = command(workshop, build, written_in, &values, &mut draft)?;
+        let (mut words, named) = command(workshop, build, written_in, &values, &mut draft)?;
+        if let Some(member) = language.member.as_ref().filter(|_| !sources.is_hello) {
+            words.push(Word::Literal(format!("--package={member}").into()));
+        }
         for tool in &language.tools {
             draft.use_tool(tool.as_ref(), true)?;
         }

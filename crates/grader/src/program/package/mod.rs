@@ -35,10 +35,14 @@ impl Spec {
         let unreadable = |cause| ProgramError::unreadable(&problem.shown(path), cause);
         let real = path.canonicalize().map_err(unreadable)?;
         let format = problem.package.as_ref().map(|package| package.format);
-        let language = match &program.language {
+        let mut language = match &program.language {
             Some(stated) => names::stated(stated, languages)?,
             None => dialect::of_files(path, &files_of(path)?, format, languages)?,
         };
+        if language.name == "cpp" {
+            // The format's `.C`. It takes in the program's `.c` files too.
+            language.extensions.push("C".into());
+        }
         let language = Box::new(language);
         Ok(Self {
             head: match real.is_dir() {
@@ -70,7 +74,8 @@ impl Spec {
     ) -> Result<Self, ProgramError> {
         let known = known_solution(text.as_ref(), problem).filter(|_| language.is_none());
         let Some(path) = known else {
-            return Self::parse(text, Path::new("."), language, languages);
+            let spec = Self::parse(text, Path::new("."), language, languages)?;
+            return Ok(spec.with_workspace(languages));
         };
         let program = Packaged {
             path,

@@ -111,8 +111,7 @@ impl Parts<'_> {
         let language = self.language;
         names.iter().filter(move |name| {
             let is_unit = match language.assembly {
-                Assembly::Linked => language.owns(name) || name.extension() == Some("c".as_ref()),
-                Assembly::Java => language.owns(name),
+                Assembly::Linked | Assembly::Java => language.owns(name),
                 Assembly::Package => {
                     let is_test = name.to_string_lossy().ends_with("_test.go");
                     language.owns(name) && name.iter().count() == 1 && !is_test

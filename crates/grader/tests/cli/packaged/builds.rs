@@ -128,17 +128,3 @@ fn testlib_is_found_beside_a_program_among_others() {
     verify("tools/a.cpp").exits(1);
     verify("tools/q.cpp").exits(1);
 }
-
-#[test]
-fn python_imports_its_own_folder_by_name() {
-    let desk = Desk::with_case("21\n", "42\n");
-    let main = "import app.util\nprint(app.util.double(int(input())))";
-    desk.write("class/ann/app/main.py", main);
-    desk.write("class/ann/app/util.py", "def double(n): return n * 2");
-    for program in ["class/ann", "class/ann/app", "class/ann/app/main.py"] {
-        desk.test(&[program]).is("AC");
-    }
-    desk.write("class/bob/sol.py", DOUBLE);
-    let graded = desk.grader(&["grade", "class", "-o", "out", "--json", "-"]);
-    graded.is("AC");
-}
