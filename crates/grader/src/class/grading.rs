@@ -170,7 +170,10 @@ impl State<'_> {
                 return Ok(self.refuse(
                     index,
                     row,
-                    Unready::Compile(program.language.clone(), error.clone().into()),
+                    Unready::Compile(CompileError {
+                        language: program.language.clone(),
+                        ..error.clone().into()
+                    }),
                 ));
             }
             let limits = stage.limits(program.language.as_deref());
@@ -201,15 +204,20 @@ impl State<'_> {
         };
         let (entrant, files) = match stage.enter(judge, index, &work.files) {
             Ok(ready) => ready,
-            Err(Unready::Compile(language, error)) => {
-                let error: SavedCompileError = error.into();
+            Err(Unready::Compile(error)) => {
+                let language = error.language.clone();
+                let saved: SavedCompileError = error.into();
                 begin(
                     language.clone(),
-                    Some(error.clone()),
+                    Some(saved.clone()),
                     Vec::new(),
                     HashMap::new(),
                 )?;
-                return Ok(self.refuse(index, row, Unready::Compile(language, error.into())));
+                let error = CompileError {
+                    language,
+                    ..saved.into()
+                };
+                return Ok(self.refuse(index, row, Unready::Compile(error)));
             }
             Err(why) => return Ok(self.refuse(index, row, why)),
         };
@@ -340,7 +348,7 @@ impl State<'_> {
         };
         row.submission = match why {
             Unready::NoProgram(reason) => unrun(Verdict::NoSubmission, reason),
-            Unready::Compile(language, error) => compile(language, error),
+            Unready::Compile(error) => compile(error.language.clone(), error),
             Unready::OurFault(reason) => unrun(Verdict::JudgeError, reason),
         };
         self.settle(index, row);

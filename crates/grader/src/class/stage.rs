@@ -18,8 +18,7 @@ const LEFTOVERS: [&str; 4] = ["input.txt", "in.txt", "output.txt", "out.txt"];
 
 pub(super) enum Unready {
     NoProgram(String),
-    /// With the language.
-    Compile(Option<String>, CompileError),
+    Compile(CompileError),
     OurFault(String),
 }
 
@@ -116,9 +115,7 @@ impl<'a> Stage<'a> {
         };
         match prepare() {
             Ok(entrant) => Ok((entrant, staged)),
-            Err(ProgramError::Compile(error)) => {
-                Err(Unready::Compile(error.language.clone(), error))
-            }
+            Err(ProgramError::Compile(error)) => Err(Unready::Compile(error)),
             Err(ProgramError::NoProgram { holds, .. }) => {
                 Err(Unready::NoProgram(format!("the submission holds {holds}")))
             }
