@@ -55,7 +55,7 @@ pub(super) fn tree(
             grader::tree(data, is_scored, request)?
         }
     };
-    if !request.has_own_marks && tree.most().is_infinite() {
+    if !request.has_own_marks && !tree.is_bounded() {
         return Err(layout_error(
             problem.folder.join(metadata::FILE_NAME),
             "has unbounded scores, which are not supported, since a mark needs a maximum; \

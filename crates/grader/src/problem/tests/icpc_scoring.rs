@@ -328,3 +328,17 @@ fn the_drafts_ways_of_scoring_are_read() {
         &[(run, "4/5: 1/1 2/2 1/2")],
     );
 }
+
+#[test]
+fn a_range_is_checked_only_if_all_of_its_group_was_run() {
+    let groups = [
+        ("secret", "grader_flags: min; range: 0 2"),
+        ("secret/b", "accept_score: 9; range: 0 9"),
+    ];
+    let tree = scored(LEGACY, &SUBTASKS[9..], &groups);
+    assert_marks(&tree, &[(". . + +", "2/2: 2/2")]);
+
+    let emptied = scored(LEGACY, "secret/1 secret/2", &[("", "range: 0 1"), ("sample", "")]);
+    let emptied = emptied.with("data/secret/testdata.yaml", "range: 0 2");
+    emptied.refuses("", "the problem scores 2");
+}

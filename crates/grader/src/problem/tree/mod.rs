@@ -209,6 +209,13 @@ impl Tree {
         self.best(|_| true).points
     }
 
+    /// Whether the problem and each of its groups have a best score.
+    pub(super) fn is_bounded(&self) -> bool {
+        let best = self.best(|_| true);
+        let shares = best.shares.iter().flatten().map(|share| share.points);
+        shares.chain([best.points]).all(f64::is_finite)
+    }
+
     /// `credits` is by place, with `None` for a case that is no part of the run.
     pub(super) fn outcome(&self, credits: &[Option<Credit>]) -> Outcome {
         let earned = |place: usize| {

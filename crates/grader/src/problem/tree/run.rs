@@ -67,13 +67,21 @@ impl<'a> Run<'a> {
         }
     }
 
+    fn is_empty(&self, item: Item) -> bool {
+        let Item::Branch(index) = item else {
+            return false;
+        };
+        let items = &self.tree.branches[index].items;
+        items.iter().all(|&inner| self.is_empty(inner))
+    }
+
     /// The items of a branch that count, the failure that stopped it, and whether all were run.
     fn count(&mut self, index: usize) -> (Vec<(Item, Standing)>, Option<usize>, bool) {
         let branch = &self.tree.branches[index];
         let (mut counted, mut stopped_by, mut is_whole) = (Vec::new(), None, true);
         for &item in &branch.items {
             let Some(standing) = self.standing(item, index) else {
-                is_whole = false;
+                is_whole &= self.is_empty(item);
                 continue;
             };
             is_whole &= standing.is_whole;
@@ -113,7 +121,9 @@ impl<'a> Run<'a> {
         });
 
         let (least, most) = branch.range;
-        let cap = if self.is_best { most } else { f64::INFINITY };
+        // Cases that were left out might have brought the score within the range.
+        let is_capped = self.is_best || !is_whole;
+        let cap = if is_capped { most } else { f64::INFINITY };
         let total = |only_cases: bool| {
             let wanted = |(item, _): &&(Item, _)| !only_cases || matches!(item, Item::Case(_));
             let points = counted.iter().filter(wanted).map(|(_, item)| item.points);
