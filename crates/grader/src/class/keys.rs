@@ -12,7 +12,7 @@ use oj_sandbox::Level;
 
 use super::Student;
 use crate::judge::{Appointed, Fault, Judge, Limits};
-use crate::problem::{Case, GRADING_STATE, NamedFiles, Package, Rules};
+use crate::problem::{Admission, Case, GRADING_STATE, NamedFiles, Package, Rules};
 use crate::program::{Spec, paths_named_by};
 
 /// Files that a language's commands name count up to this size in all.
@@ -186,6 +186,33 @@ impl ProgramKeys {
         add_files(&mut shared, allowed.into());
         if let Some(package) = &judge.problem.package {
             add_includes(&mut shared, package);
+        }
+        let Admission {
+            languages,
+            code_limit,
+            build_limits,
+        } = &judge.problem.admission;
+        for (name, part) in [
+            (
+                "languages",
+                languages.as_ref().map(|codes| {
+                    let configured = judge.problem.languages.keys();
+                    Vec::from_iter(codes.iter().chain(configured).map(String::as_str)).join(" ")
+                }),
+            ),
+            ("code_limit", code_limit.map(|size| size.0.to_string())),
+            (
+                "compilation_time",
+                build_limits.time.map(|time| time.as_micros().to_string()),
+            ),
+            (
+                "compilation_memory",
+                build_limits.memory.map(|size| size.0.to_string()),
+            ),
+        ] {
+            if let Some(part) = part {
+                shared.add(name).add(part);
+            }
         }
         let mut by_language = BTreeMap::new();
         for (name, settings) in &judge.problem.languages {

@@ -80,6 +80,11 @@ impl<'a> Workshop<'a> {
                 path.display()
             )));
         }
+        let handed_in = spec;
+        // A language that isn't allowed need not be installed.
+        if let Head::Source { language, .. } = &spec.head {
+            package::admit(self, spec, Some(language))?;
+        }
         let assembled = package::assemble(self, spec)?;
         let spec = assembled.as_ref().map_or(spec, |whole| &whole.spec);
         let mut draft = self.draft();
@@ -131,6 +136,7 @@ impl<'a> Workshop<'a> {
                 draft.use_tool(name, false)?
             }
         };
+        package::admit(self, handed_in, language.as_ref())?;
         notices.extend(package::unincluded(self, spec, language.as_ref())?);
         if language.is_none() && matches!(spec.head, Head::Script { .. } | Head::Tool(_)) {
             // A wrapper starts other tools in turn.

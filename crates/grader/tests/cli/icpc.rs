@@ -196,6 +196,36 @@ fn new_cases_and_answers_go_where_the_format_wants_them() {
 }
 
 #[test]
+fn languages_and_the_code_limit_are_enforced() {
+    let yaml = format!("{NEW}languages: [python3, java]\nlimits: {{code: 1}}");
+    let desk = package(&yaml, "secret/1");
+    let python = |size: usize| format!("{:#<size$}", "print(1)");
+    desk.write("fits.py", python(1024));
+    desk.write("long.py", python(1025));
+    desk.write("one.c", "#include <stdio.h>\nint main() { puts(\"1\"); }");
+    desk.test(&["fits.py"]).is("AC");
+    desk.test(&["python3 fits.py"]).is("AC");
+    desk.test(&["long.py"]).is("CE").says("1025 bytes");
+    desk.test(&["one.c"])
+        .is("CE")
+        .says("allows only python3, java");
+    desk.test(&["cat"]).is("CE").says("name its source");
+    desk.write("problem.toml", "[languages.c]");
+    desk.test(&["one.c"]).is("AC");
+}
+
+#[test]
+fn a_change_of_languages_regrades_a_class() {
+    let desk = package(NEW, "secret/1");
+    desk.write("class/one.py", "print(1)\n");
+    for (languages, verdict) in [("c", "CE"), ("python3", "AC"), ("cpp", "CE")] {
+        desk.write("problem.yaml", format!("{NEW}languages: {languages}"));
+        let run = desk.grader(&["grade", "class", "-o", "marks", "--json", "-"]);
+        assert_eq!(run.exits(0).submission()["verdict"], verdict, "{languages}");
+    }
+}
+
+#[test]
 fn an_unsupported_feature_stops_every_command() {
     let desk = package(&format!("{NEW}type: submit-answer"), "secret/1");
     for command in [

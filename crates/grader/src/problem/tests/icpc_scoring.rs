@@ -338,7 +338,11 @@ fn a_range_is_checked_only_if_all_of_its_group_was_run() {
     let tree = scored(LEGACY, &SUBTASKS[9..], &groups);
     assert_marks(&tree, &[(". . + +", "2/2: 2/2")]);
 
-    let emptied = scored(LEGACY, "secret/1 secret/2", &[("", "range: 0 1"), ("sample", "")]);
+    let emptied = scored(
+        LEGACY,
+        "secret/1 secret/2",
+        &[("", "range: 0 1"), ("sample", "")],
+    );
     let emptied = emptied.with("data/secret/testdata.yaml", "range: 0 2");
     emptied.refuses("", "the problem scores 2");
 }

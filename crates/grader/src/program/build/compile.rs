@@ -73,8 +73,12 @@ pub(super) fn run(
     )?;
     cargo::furnish_home(&mut sandbox, language)?;
 
-    let time = language.build_time.unwrap_or(TIME);
-    let limits = Limits::new(time, time * 3, language.build_memory.unwrap_or(MEMORY));
+    // A package's limits are what it is promised at least.
+    let promised = (workshop.problem).map(|problem| problem.admission.build_limits);
+    let promised = promised.unwrap_or_default();
+    let time = (language.build_time).unwrap_or(TIME.max(promised.time.unwrap_or(TIME)));
+    let memory = MEMORY.max(promised.memory.unwrap_or(MEMORY));
+    let limits = Limits::new(time, time * 3, language.build_memory.unwrap_or(memory));
     let command = build.command(limits.memory, sandbox.temp_dir());
     let running = sandbox.start(&command, limits, Input::Bytes(&[]))?;
     let mut running = running.cancel_when(&workshop.interrupted);

@@ -1,5 +1,6 @@
 //! Programs in ICPC and Polygon packages, and the files that a package adds to every solution.
 
+mod admission;
 mod assemble;
 mod bundle;
 mod constants;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+pub(super) use admission::admit;
 pub(super) use assemble::{assemble, unincluded};
 
 use super::spec::Head;
