@@ -172,11 +172,8 @@ fn arguments_are_inherited_and_keep_their_spelling() {
     assert_eq!(rules(0).referee_args, [""; 0]);
     assert_eq!(rules(1).referee_args, ["1E-6", "no", "0x10", "a b", "1.50"]);
     assert_eq!(rules(2).program_args, ["--fast"]);
-    assert_eq!(
-        rules(2).validator_args["strict"],
-        ["--max", "007", "--fast"]
-    );
-    assert_eq!(rules(2).validator_args["loose"], ["--fast"]);
+    assert_eq!(rules(2).validator_args["strict"], ["--max", "007"]);
+    assert!(!rules(2).validator_args.contains_key("loose"));
     assert_eq!(rules(3).files, Some(tree.root.join("data/secret/3.files")));
     assert!(std::ptr::eq(rules(4), problem.common_rules()));
 }
