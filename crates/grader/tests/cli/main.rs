@@ -13,6 +13,8 @@ mod shards;
 // Installing.
 mod ci_recipes;
 mod init;
+mod layers;
+mod manual;
 mod shells;
 
 // Checkers and interactors.
