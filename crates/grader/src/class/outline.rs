@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Row, Student};
 use crate::judge::{CaseResult, Submission, Verdict};
 use crate::problem::{
-    Case, Comparison, Dialect, Group, GroupScore, Mode, Problem, Score, Tolerance,
+    Case, Comparison, Dialect, Group, GroupScore, Mode, Problem, Protocols, Score, Tolerance,
 };
 
 /// Shards store it, so a new field here or in a type within needs a default.
@@ -14,6 +14,8 @@ pub(crate) struct Outline {
     pub name: String,
     #[serde(with = "EveryRule")]
     pub comparison: Comparison,
+    #[serde(default, skip_serializing_if = "Protocols::is_none")]
+    pub protocols: Protocols,
     pub groups: Vec<Group>,
     pub cases: Vec<CaseOutline>,
     /// How many of the problem's cases were no part of the grading.
@@ -60,6 +62,7 @@ impl Outline {
         Self {
             name: problem.name.clone(),
             comparison: problem.common_rules().comparison,
+            protocols: problem.protocols(),
             groups: problem.groups.clone(),
             cases: problem.cases.iter().map(case).collect(),
             left_out: problem.left_out.len(),

@@ -161,8 +161,8 @@ impl Runner<'_> {
         } = attempt.output.expect("a pass was made");
         result.said = ruling
             .as_ref()
-            .map(|ruling| ruling.said.as_str().into())
-            .filter(|said: &Box<str>| !said.is_empty());
+            .filter(|ruling| !ruling.said.is_empty())
+            .map(|ruling| ruling.said.as_str().into());
         let (verdict, mut message) = match (attempt.failure, &ruling) {
             (Some(failure), _) => (failure.verdict, failure.message),
             (None, None) => (Verdict::WrongAnswer, no_output_file(judge)),

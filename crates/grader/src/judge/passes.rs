@@ -1,6 +1,7 @@
 //! Judges a run by the problem's referees, over as many passes as they ask for.
 
 use std::num::NonZeroU32;
+use std::path::PathBuf;
 
 use oj_sandbox::{Bytes, Captured};
 
@@ -11,7 +12,7 @@ use super::text::{Feed, Kept, Text};
 use super::transcript::Transcript;
 use super::{Fault, Role, Runner};
 use crate::compare::protocol::{NEXT_PASS, Ruling};
-use crate::problem::{Credit, Protocol, Rules};
+use crate::problem::{Credit, Problem, Protocol, Rules};
 
 /// The last pass, as the referees saw it.
 pub(super) struct Refereed {
@@ -31,7 +32,7 @@ struct Round<'a> {
     rules: &'a Rules,
     input: Text<'a>,
     answer: Text<'a>,
-    feedback: &'a Feedback,
+    feedback: &'a [(PathBuf, Kept)],
     cancelled: &'a dyn Fn() -> bool,
 }
 
@@ -45,15 +46,13 @@ impl<'a> Runner<'a> {
         cancelled: &dyn Fn() -> bool,
     ) -> Result<Attempt<Refereed>, Fault> {
         let problem = self.judge.problem;
-        let (mut next, mut feedback) = (None, Feedback::default());
+        let (mut next, mut feedback) = (None, Feedback::new());
         let mut earlier: Option<Attempt<Refereed>> = None;
         for pass in (1..=problem.passes.get()).filter_map(NonZeroU32::new) {
             let round = Round {
-                rules: feed.rules(problem),
                 input: next.as_ref().map_or(feed.into(), Text::Kept),
-                answer,
                 feedback: &feedback,
-                cancelled,
+                ..Round::first(problem, feed, answer, cancelled)
             };
             let (mut attempt, hearing) = self.pass(&round, pass, answer_size)?;
             if let Some(Attempt { outcome, rerun, .. }) = earlier {
@@ -97,13 +96,7 @@ impl<'a> Runner<'a> {
         output: &Kept,
         cancelled: &dyn Fn() -> bool,
     ) -> Result<Option<Ruling>, Fault> {
-        let round = Round {
-            rules: feed.rules(self.judge.problem),
-            input: feed.into(),
-            answer,
-            feedback: &Feedback::default(),
-            cancelled,
-        };
+        let round = Round::first(self.judge.problem, feed, answer, cancelled);
         Ok(self.checked(&round, output)?.map(|hearing| hearing.ruling))
     }
 
@@ -114,13 +107,7 @@ impl<'a> Runner<'a> {
         answer: Text,
         cancelled: &dyn Fn() -> bool,
     ) -> Result<(Attempt<Refereed>, Option<Hearing>), Fault> {
-        let round = Round {
-            rules: feed.rules(self.judge.problem),
-            input: feed.into(),
-            answer,
-            feedback: &Feedback::default(),
-            cancelled,
-        };
+        let round = Round::first(self.judge.problem, feed, answer, cancelled);
         self.perform(&round, NonZeroU32::MIN, Bytes(0))
     }
 
@@ -249,6 +236,21 @@ impl<'a> Runner<'a> {
 }
 
 impl<'a> Round<'a> {
+    fn first(
+        problem: &'a Problem,
+        feed: Feed<'a>,
+        answer: Text<'a>,
+        cancelled: &'a dyn Fn() -> bool,
+    ) -> Self {
+        Self {
+            rules: feed.rules(problem),
+            input: feed.into(),
+            answer,
+            feedback: &[],
+            cancelled,
+        }
+    }
+
     fn brief(&self, appointed: &Appointed, output: Option<Text<'a>>) -> Brief<'a> {
         Brief {
             protocol: appointed.referee.protocol,

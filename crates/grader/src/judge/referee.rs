@@ -37,12 +37,11 @@ pub(super) struct Brief<'a> {
     pub answer: Text<'a>,
     /// Absent for an interactor.
     pub output: Option<Text<'a>>,
-    pub feedback: &'a Feedback,
+    pub feedback: &'a [(PathBuf, Kept)],
 }
 
 /// The feedback folder of the kattis protocol, which lasts from pass to pass.
-#[derive(Default)]
-pub(super) struct Feedback(Vec<(PathBuf, Kept)>);
+pub(super) type Feedback = Vec<(PathBuf, Kept)>;
 
 /// A referee's ruling on one run, and what else it left.
 pub(super) struct Hearing {
@@ -73,7 +72,7 @@ impl Brief<'_> {
         if is_kattis {
             sandbox.make_folder(&feedback_folder())?;
         }
-        for (path, content) in &self.feedback.0 {
+        for (path, content) in self.feedback {
             sandbox.put(path, &mut content.open()?)?;
         }
         let folder = sandbox.work_dir().join(FOLDER);
@@ -187,7 +186,7 @@ impl Runner<'_> {
     }
 
     fn next_pass(&self) -> Result<Option<(Kept, Feedback)>, Fault> {
-        let (folder, mut feedback) = (feedback_folder(), Feedback::default());
+        let (folder, mut feedback) = (feedback_folder(), Feedback::new());
         let next = folder.join(protocol::NEXT_PASS);
         let Some(input) = self.kept(&next)? else {
             return Ok(None);
@@ -195,7 +194,7 @@ impl Runner<'_> {
         for path in self.sandbox().files()? {
             if path.starts_with(&folder) && path != next {
                 let content = self.kept(&path)?;
-                feedback.0.extend(content.map(|content| (path, content)));
+                feedback.extend(content.map(|content| (path, content)));
             }
         }
         Ok(Some((input, feedback)))

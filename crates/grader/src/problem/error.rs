@@ -126,7 +126,7 @@ impl ProblemError {
 }
 
 /// A list short enough for a message.
-pub(super) fn some_of(items: &[impl Display]) -> String {
+pub(crate) fn some_of(items: &[impl Display]) -> String {
     const SHOWN: usize = 10;
     let shown: Vec<String> = items.iter().take(SHOWN).map(|i| i.to_string()).collect();
     match items.len() - shown.len() {

@@ -49,6 +49,7 @@ pub(crate) use archive::names as entry_names;
 pub(crate) use case_file::{CaseFile, CaseFileError, Content};
 pub(crate) use comparison::{Comparison, Dialect, Margin, Mode, Tolerance};
 pub(crate) use credit::Credit;
+pub(crate) use error::some_of;
 pub(crate) use groups::{Group, Scoring};
 pub(crate) use icpc::{Example, ExampleKind};
 pub(crate) use known::{Bound, Demand, Grader, Known, KnownSolutions, Outcomes, ScoreDemand};
@@ -56,7 +57,7 @@ pub(crate) use magic::{is_compiled, is_native};
 pub(crate) use new_cases::{CasePaths, NewCases};
 pub(crate) use package::{Admission, Format, Package, TimeMargins};
 pub(crate) use programs::{
-    OwnProgram, Packaged, Protocol, Referee, Scale, Source, ValidExit, Validator,
+    OwnProgram, Packaged, Protocol, Protocols, Referee, Scale, Source, ValidExit, Validator,
 };
 pub(crate) use rules::Rules;
 pub(crate) use score::{GroupScore, Score};

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fmt;
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Case, Limits, Problem};
 
@@ -62,7 +62,7 @@ pub(crate) struct Referee {
 }
 
 /// How a referee is called, and how it gives its ruling.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Protocol {
     Testlib,
@@ -87,7 +87,30 @@ pub(crate) enum Scale {
     PassFail,
 }
 
+/// Those of a problem's referees. With neither, outputs are compared.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Protocols {
+    pub checker: Option<Protocol>,
+    pub interactor: Option<Protocol>,
+}
+
+impl Protocols {
+    pub(crate) fn is_none(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 impl Problem {
+    pub(crate) fn protocols(&self) -> Protocols {
+        Protocols {
+            checker: self.checkers.first().map(|checker| checker.protocol),
+            interactor: self
+                .interactor
+                .as_ref()
+                .map(|interactor| interactor.protocol),
+        }
+    }
+
     pub(crate) fn referees(&self) -> impl Iterator<Item = &Referee> {
         self.interactor.iter().chain(&self.checkers)
     }

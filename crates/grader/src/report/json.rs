@@ -18,7 +18,7 @@ use serde::{Serialize, Serializer};
 use crate::class::{Class, Counterexample};
 use crate::compare::glyph::{Glyph, glyphs};
 use crate::judge::{CaseResult, Report, Submission, Verdict};
-use crate::problem::{Comparison, Group};
+use crate::problem::Group;
 use conditions::{LimitsJson, ProblemJson, SandboxJson};
 
 const SCHEMA: u32 = 1;
@@ -163,9 +163,10 @@ fn of_report<'a>(report: &'a Report) -> ReportJson<'a> {
     ReportJson {
         interrupted: report.interrupted,
         ..ReportJson::new(
-            (
+            ProblemJson::new(
                 &report.problem.name,
                 report.problem.common_rules().comparison,
+                report.problem.protocols(),
             ),
             report.level,
             &report.notices,
@@ -192,7 +193,11 @@ pub(crate) fn write_class(class: &Class, out: &mut dyn Write) -> io::Result<()> 
         ..submission(&class.problem.groups, &row.submission)
     });
     let json = ReportJson::new(
-        (&class.problem.name, class.problem.comparison),
+        ProblemJson::new(
+            &class.problem.name,
+            class.problem.comparison,
+            class.problem.protocols,
+        ),
         Some(class.level),
         &class.notices,
         submissions.collect(),
@@ -205,7 +210,7 @@ pub(crate) fn write_class(class: &Class, out: &mut dyn Write) -> io::Result<()> 
 
 impl<'a> ReportJson<'a> {
     fn new(
-        (name, comparison): (&'a str, Comparison),
+        problem: ProblemJson<'a>,
         level: Option<Level>,
         notices: &'a [String],
         submissions: Vec<SubmissionJson<'a>>,
@@ -213,7 +218,7 @@ impl<'a> ReportJson<'a> {
         Self {
             kind: "report",
             schema: SCHEMA,
-            problem: ProblemJson::new(name, comparison),
+            problem,
             sandbox: SandboxJson::at(level),
             interrupted: false,
             notices,

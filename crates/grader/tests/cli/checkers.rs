@@ -77,6 +77,7 @@ fn each_protocol_gets_its_files_and_is_understood_at_each_level() {
                     level,
                 ]);
                 assert_eq!(run.is(verdict).case(0)["message"], words, "{protocol}");
+                assert_eq!(run.json()["problem"]["checker"], protocol);
             }
         }
     }

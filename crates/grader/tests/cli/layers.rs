@@ -6,7 +6,17 @@ use std::path::Path;
 use regex_lite::Regex;
 use walkdir::WalkDir;
 
-const LAYERS: [&str; 9] = ["cli", "report", "class", "authoring", "stress", "judge", "compare", "program", "problem"];
+const LAYERS: [&str; 9] = [
+    "cli",
+    "report",
+    "class",
+    "authoring",
+    "stress",
+    "judge",
+    "compare",
+    "program",
+    "problem",
+];
 
 #[test]
 fn imports_run_down_and_only_the_command_line_prints() {
@@ -16,7 +26,10 @@ fn imports_run_down_and_only_the_command_line_prints() {
         let above = LAYERS[..depth].join("|");
         let breach = format!(r"crate::({above})\b|use crate::\{{|\bclap::|\be?print(ln)?!");
         let breach = Regex::new(&breach).unwrap();
-        for entry in WalkDir::new(sources.join(layer)).into_iter().map(Result::unwrap) {
+        for entry in WalkDir::new(sources.join(layer))
+            .into_iter()
+            .map(Result::unwrap)
+        {
             if entry.path().extension().is_some_and(|kind| kind == "rs") {
                 let text = fs::read_to_string(entry.path()).unwrap();
                 let found = breach.find(&text).map(|found| found.as_str());

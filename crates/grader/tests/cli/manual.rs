@@ -30,18 +30,21 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// Without what differs from run to run, or from machine to machine.
 fn steady(text: &str) -> Vec<String> {
-    static MEASURED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\d+\.\d+ (MB|s)\b|[\d.]+ (ms|jobs?)\b|sandbox \w+").unwrap()
-    });
+    static MEASURED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\d+\.\d+ (MB|s)\b|[\d.]+ (ms|jobs?)\b|sandbox \w+").unwrap());
     let tidy = |line: &str| Vec::from_iter(line.split_whitespace()).join(" ");
     let lines = text.trim().lines();
-    lines.map(|line| tidy(&MEASURED.replace_all(line, "#"))).collect()
+    lines
+        .map(|line| tidy(&MEASURED.replace_all(line, "#")))
+        .collect()
 }
 
 fn fits(shown: &[String], actual: &[String]) -> bool {
     match shown.split_first() {
         None => actual.is_empty(),
-        Some((first, rest)) if first == ANY_LINES => (0..=actual.len()).any(|skipped| fits(rest, &actual[skipped..])),
+        Some((first, rest)) if first == ANY_LINES => {
+            (0..=actual.len()).any(|skipped| fits(rest, &actual[skipped..]))
+        }
         Some((first, rest)) => actual.first() == Some(first) && fits(rest, &actual[1..]),
     }
 }
@@ -56,12 +59,19 @@ impl Reader {
     fn new() -> Self {
         let desk = Desk::new();
         let folder = desk.path("");
-        Self { desk, folder, commands: 0 }
+        Self {
+            desk,
+            folder,
+            commands: 0,
+        }
     }
 
     fn in_a_checkout() -> Self {
         let reader = Self::new();
-        for entry in WalkDir::new(checkout().join("cases")).into_iter().map(Result::unwrap) {
+        for entry in WalkDir::new(checkout().join("cases"))
+            .into_iter()
+            .map(Result::unwrap)
+        {
             if entry.file_type().is_file() {
                 let name = entry.path().strip_prefix(checkout()).unwrap();
                 reader.desk.write(name, fs::read(entry.path()).unwrap());
@@ -73,7 +83,10 @@ impl Reader {
     fn run(&mut self, command: &str) -> Run {
         let installed = Path::new(GRADER).parent().unwrap().display();
         let mut shell = self.desk.command("sh");
-        shell.current_dir(&self.folder).env("PATH", format!("{installed}:{}", std::env::var("PATH").unwrap()));
+        shell.current_dir(&self.folder).env(
+            "PATH",
+            format!("{installed}:{}", std::env::var("PATH").unwrap()),
+        );
         self.commands += 1;
         Run::of(shell.args(["-c", &format!("exec 2>&1; {command}")]))
     }
@@ -149,21 +162,42 @@ fn the_setters_guide_is_true() {
 fn every_link_leads_to_a_file_and_a_heading() {
     let link = Regex::new(r"\]\(([^)#]*)(?:#([^)]*))?\)").unwrap();
     let anchor = |heading: &str| {
-        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
-        words.replace(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter), "")
+        let words = heading
+            .trim_start_matches('#')
+            .trim()
+            .to_lowercase()
+            .replace(' ', "-");
+        words.replace(
+            |letter: char| !letter.is_alphanumeric() && !"-_".contains(letter),
+            "",
+        )
     };
-    let docs = fs::read_dir(checkout().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs = fs::read_dir(checkout().join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let pages = docs.filter(|path| path.extension().is_some_and(|kind| kind == "md"));
     let mut broken = Vec::new();
     for path in pages.chain([checkout().join("README.md")]) {
         let text = fs::read_to_string(&path).unwrap();
-        for found in link.captures_iter(&text).filter(|found| !found[1].contains("://")) {
-            let target = if found[1].is_empty() { path.clone() } else { path.with_file_name(&found[1]) };
+        for found in link
+            .captures_iter(&text)
+            .filter(|found| !found[1].contains("://"))
+        {
+            let target = if found[1].is_empty() {
+                path.clone()
+            } else {
+                path.with_file_name(&found[1])
+            };
             let has_heading = |wanted: &str| {
                 let text = fs::read_to_string(&target).unwrap();
-                text.lines().any(|line| line.starts_with('#') && anchor(line) == wanted)
+                text.lines()
+                    .any(|line| line.starts_with('#') && anchor(line) == wanted)
             };
-            if !target.exists() || !found.get(2).is_none_or(|wanted| has_heading(wanted.as_str())) {
+            if !target.exists()
+                || !found
+                    .get(2)
+                    .is_none_or(|wanted| has_heading(wanted.as_str()))
+            {
                 broken.push(format!("{}: {}", path.display(), &found[0]));
             }
         }

@@ -20,7 +20,7 @@ use super::identity::{TakenIds, folded, safe_id};
 use crate::program::Languages;
 use kinds::Kinds;
 pub(crate) use refusal::NotGradable;
-pub(super) use refusal::some_of;
+
 use store::{Piece, Store};
 
 pub(crate) struct Download {

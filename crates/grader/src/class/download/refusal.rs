@@ -52,13 +52,3 @@ impl NotGradable {
         matches!(self, Self::Unreadable { .. })
     }
 }
-
-/// The first few of `names`, for a sentence.
-pub(crate) fn some_of(names: &[impl AsRef<str>]) -> String {
-    const SHOWN: usize = 5;
-    let shown: Vec<_> = names.iter().take(SHOWN).map(AsRef::as_ref).collect();
-    match names.len() - shown.len() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}

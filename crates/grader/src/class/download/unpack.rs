@@ -8,11 +8,12 @@ use unicode_normalization::UnicodeNormalization;
 use super::kinds::{Kind, Kinds, file_name, is_in_litter, stem};
 use super::refusal::{
     DEEPEST_ARCHIVE, DEEPEST_FOLDER, LONGEST_NAME, LONGEST_PATH, MOST_BYTES, MOST_ENTRIES,
-    MOST_FILES, NotGradable, some_of,
+    MOST_FILES, NotGradable,
 };
 use super::store::{Fault, Form, Piece, Store};
 use super::{HandIn, Work, wrappers};
 use crate::problem::entry_names::{leads_out, parts};
+use crate::problem::some_of;
 
 /// Content by path.
 pub(super) type Files = BTreeMap<String, Vec<u8>>;

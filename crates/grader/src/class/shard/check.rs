@@ -11,8 +11,8 @@ use super::setup::Setup;
 use super::share::named;
 use super::{Share, Terms};
 use crate::class::Row;
-use crate::class::download::some_of;
 use crate::class::results::Texts;
+use crate::problem::some_of;
 
 pub(super) struct Shard {
     pub folder: PathBuf,

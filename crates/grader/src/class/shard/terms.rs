@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Share;
 use super::rows::StoredLimits;
-use crate::class::download::some_of;
 use crate::class::keys::{self, ProgramKeys};
 use crate::class::{Download, Grading, HandIn, Outline};
 use crate::judge::{Limits, show_limit};
+use crate::problem::some_of;
 
 /// Absent if that machine couldn't read or make the thing. Its results are then JE, and say why.
 type Digest = Option<String>;

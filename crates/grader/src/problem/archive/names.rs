@@ -46,13 +46,18 @@ impl Decoder {
 /// The likeliest encoding of text that is neither UTF-8 nor UTF-16.
 pub(crate) fn legacy_encoding(text: &[u8]) -> &'static Encoding {
     // A Korean name or two is too little for the detector, and little else keeps to these bytes.
-    let is_syllable = |pair: &[u8]| matches!(pair, [0xB0..=0xC8, 0xA1..=0xFE]);
-    if (text.split(u8::is_ascii).flat_map(|run| run.chunks(2))).all(is_syllable) {
+    if is_everyday_korean(text) {
         return EUC_KR;
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(text, true);
     detector.guess(None, Utf8Detection::Deny)
+}
+
+/// Whether all that isn't ASCII is a common syllable in EUC-KR.
+pub(crate) fn is_everyday_korean(text: &[u8]) -> bool {
+    let mut pairs = text.split(u8::is_ascii).flat_map(|run| run.chunks(2));
+    pairs.all(|pair| matches!(pair, [0xB0..=0xC8, 0xA1..=0xFE]))
 }
 
 fn strictly<'a>(encoding: &'static Encoding, bytes: &'a [u8]) -> Option<Cow<'a, str>> {

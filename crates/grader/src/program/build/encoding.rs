@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{EUC_KR, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
+use crate::problem::entry_names::is_everyday_korean;
+
 /// Borrows if at most a byte-order mark had to go.
 pub(crate) fn to_utf8(bytes: &[u8]) -> Cow<'_, str> {
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
@@ -50,16 +52,6 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
         stray += chunk.invalid().len();
     }
     stray * 6 <= sound
-}
-
-fn is_everyday_korean(bytes: &[u8]) -> bool {
-    bytes.split(u8::is_ascii).all(|run| {
-        let (pairs, odd) = run.as_chunks();
-        odd.is_empty()
-            && pairs
-                .iter()
-                .all(|pair| matches!(pair, [0xb0..=0xc8, 0xa1..=0xfe]))
-    })
 }
 
 #[cfg(test)]

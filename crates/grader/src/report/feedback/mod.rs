@@ -34,7 +34,7 @@ pub(crate) fn write(class: &Class, row: &Row, out: &mut dyn Write) -> io::Result
                 row.counterexample
                     .as_ref()
                     .filter(|_| submission.verdict.is_failure())
-                    .map(counterexample),
+                    .map(|found| counterexample(class, found)),
             );
             sections.push(closing(row, &parts));
         }
@@ -149,6 +149,7 @@ fn failure(class: &Class, row: &Row, index: usize, case: &CaseResult) -> String 
     let detail = row.details.get(&index).cloned().unwrap_or_default();
     let outline = &class.problem.cases[index];
     text + &evidence(
+        class,
         (&outline.input, outline.input_size),
         detail.diff.as_deref(),
         detail.stderr.as_deref(),
@@ -156,7 +157,7 @@ fn failure(class: &Class, row: &Row, index: usize, case: &CaseResult) -> String 
     )
 }
 
-fn counterexample(found: &Counterexample) -> String {
+fn counterexample(class: &Class, found: &Counterexample) -> String {
     let heading = format!(
         "An input made for your program: {}\n  {}\n",
         words::verdict(found.verdict),
@@ -164,6 +165,7 @@ fn counterexample(found: &Counterexample) -> String {
     );
     heading
         + &evidence(
+            class,
             (found.input.as_bytes(), found.input_bytes),
             found.diff.as_deref(),
             found.stderr.as_deref(),
@@ -173,6 +175,7 @@ fn counterexample(found: &Counterexample) -> String {
 
 /// `input` is its start and its whole size.
 fn evidence(
+    class: &Class,
     input: (&[u8], u64),
     diff: Option<&str>,
     stderr: Option<&str>,
@@ -182,9 +185,13 @@ fn evidence(
         (_, 0) => "(empty)".into(),
         (start, size) => visible::head(start, size, INPUT_LINES, words::WIDTH),
     };
+    let diff_title = match class.problem.protocols.is_none() {
+        true => "your output, against what was expected",
+        false => "what was judged",
+    };
     let blocks = [
         ("input", Some(input.as_str())),
-        ("your output, against what was expected", diff),
+        (diff_title, diff),
         ("your standard error", stderr),
     ];
     let mut text = String::new();

@@ -6,13 +6,19 @@ use serde::Serialize;
 use super::millis;
 use crate::judge::Limits;
 use crate::judge::containment::PROTECTIONS;
-use crate::problem::{Comparison, Dialect, Tolerance};
+use crate::problem::{Comparison, Dialect, Protocol, Protocols, Tolerance};
 
 /// The problem, with the flags applied.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct ProblemJson<'a> {
+    /// The protocol of the checker, if one judges in place of `compare`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    checker: Option<&'static str>,
     compare: CompareJson,
+    /// Likewise for the interactor.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    interactor: Option<&'static str>,
     name: &'a str,
 }
 
@@ -60,7 +66,7 @@ pub(super) struct LimitsJson {
 }
 
 impl<'a> ProblemJson<'a> {
-    pub(super) fn new(name: &'a str, comparison: Comparison) -> Self {
+    pub(super) fn new(name: &'a str, comparison: Comparison, protocols: Protocols) -> Self {
         let compare = CompareJson {
             absolute_tolerance: comparison.absolute_tolerance.map(Tolerance::get),
             dialect: (comparison.dialect == Dialect::Icpc).then_some("icpc"),
@@ -69,7 +75,12 @@ impl<'a> ProblemJson<'a> {
             mode: comparison.mode.name(),
             relative_tolerance: comparison.relative_tolerance.map(Tolerance::get),
         };
-        Self { compare, name }
+        Self {
+            checker: protocols.checker.map(Protocol::name),
+            compare,
+            interactor: protocols.interactor.map(Protocol::name),
+            name,
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use oj_sandbox::Speaker;
 use super::DIM;
 use super::failure::section;
 use crate::judge::{Evidence, Sample, Transcript};
-use crate::problem::Problem;
+use crate::problem::{Problem, Protocols};
 use crate::report::visible;
 
 const TEXT_LINES: usize = 10;
@@ -29,17 +29,17 @@ pub(super) fn plain(evidence: &Evidence, width: usize) -> String {
 
 /// How outputs are judged, for a heading.
 pub(super) fn facts(problem: &Problem) -> Vec<String> {
-    let interactor = problem
-        .interactor
-        .iter()
-        .map(|each| format!("{} interactor", each.protocol));
-    let checker = problem
-        .checkers
-        .iter()
-        .take(1)
-        .map(|each| format!("{} checker", each.protocol));
+    let Protocols {
+        checker,
+        interactor,
+    } = problem.protocols();
+    let interactor = interactor.map(|protocol| format!("{protocol} interactor"));
+    let checker = checker.map(|protocol| format!("{protocol} checker"));
     let passes = (problem.passes.get() > 1).then(|| format!("up to {} passes", problem.passes));
-    let facts: Vec<_> = interactor.chain(checker).chain(passes).collect();
+    let facts: Vec<_> = [interactor, checker, passes]
+        .into_iter()
+        .flatten()
+        .collect();
     if facts.is_empty() {
         problem.common_rules().comparison.facts()
     } else {

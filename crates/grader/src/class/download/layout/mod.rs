@@ -13,9 +13,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::HandIn;
 use super::kinds::{Kinds, is_among, is_litter, stem};
-use super::refusal::some_of;
 use super::store::{Form, Piece, Store};
 use crate::problem::entry_names::leads_out;
+use crate::problem::some_of;
 
 pub(super) struct Sorted {
     pub layout: String,
