@@ -11,7 +11,7 @@ use super::options::{ProblemOptions, RunOptions};
 use super::screen::{self, Screen};
 use super::session::{self, Session};
 use crate::authoring::expect::{Finding, Writes, expect};
-use crate::judge::Verdict;
+use crate::judge::{Role, Verdict};
 use crate::program::Secrets;
 use crate::report::terminal::{self, BAD, BOLD, DIM, GOOD, WARNING, counted, inert, padded};
 
@@ -68,7 +68,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     };
     let (level, entrant) = session.contained(Secrets::new(Some(problem)), &screen, |workshop| {
         session.enter(
-            session::prepare_reference(workshop, &spec, &screen)?,
+            session::prepare_own(workshop, Role::Reference, &spec, &screen)?,
             workshop.level,
         )
     })?;

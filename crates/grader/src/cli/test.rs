@@ -13,7 +13,7 @@ use super::session::{self, Session};
 use super::tools::Tools;
 use super::watch::{self, Failures};
 use super::{Status, interrupt, rerun};
-use crate::judge::{Entrant, Event, Report, Submission, Trial, Verdict};
+use crate::judge::{Entrant, Event, Report, Role, Submission, Trial, Verdict};
 use crate::program::{ProgramError, Secrets, Spec};
 use crate::report::terminal::{self, DIM};
 
@@ -202,7 +202,7 @@ fn prepare(
 ) -> anyhow::Result<(Level, Programs<Entrant>)> {
     let (level, entrants) = session.contained(secrets, screen, |workshop| {
         let reference = specs.reference.as_ref().map(|spec| {
-            let program = session::prepare_reference(workshop, spec, screen)?;
+            let program = session::prepare_own(workshop, Role::Reference, spec, screen)?;
             session.enter_beside_a_candidate(program, workshop.level)
         });
         let reference = reference.transpose()?;

@@ -51,10 +51,11 @@ impl Tools<Spec> {
             }
             found => Ok(found.transpose()?),
         };
-        let own = |role, flag| read(role, session.own_program(role, flag));
+        let stated = session.problem.generator.as_ref();
+        let generator = session.own_program(Role::Generator, flags.generator.as_deref(), stated);
         Ok(Self {
             reference: read(Role::Reference, session.reference())?,
-            generator: own(Role::Generator, flags.generator.as_deref())?,
+            generator: read(Role::Generator, generator)?,
             validators: Validators::read(session, flags)?,
         })
     }
@@ -125,9 +126,7 @@ impl Validators<Spec> {
     /// The flag's validator replaces all of the problem's.
     fn read(session: &Session, flags: &ToolOptions) -> Result<Self, ProgramError> {
         let mut validators = Self::default();
-        if let Some(flag) = flags.validator.as_deref()
-            && let Some(spec) = session.own_program(Role::Validator, Some(flag))
-        {
+        if let Some(spec) = session.own_program(Role::Validator, flags.validator.as_deref(), None) {
             let terms = Terms {
                 name: None,
                 key: None,

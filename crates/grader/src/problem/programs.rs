@@ -1,6 +1,6 @@
 //! The programs that belong to a problem, as it names them.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::PathBuf;
 
@@ -13,6 +13,16 @@ pub(crate) struct OwnProgram {
     pub source: Source,
     /// Where the problem names it, for messages: "`checker` in a/problem.toml".
     pub origin: String,
+}
+
+impl OwnProgram {
+    /// `flag` is the name of the option, without its dashes.
+    pub(crate) fn given(flag: impl fmt::Display, text: &OsStr) -> Self {
+        Self {
+            source: Source::Given(text.into()),
+            origin: format!("--{flag}"),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -9,6 +9,7 @@ use crate::class::{self, Grading, Hunter, OutputFolder, Row};
 use crate::cli::screen::Screen;
 use crate::cli::session::{self, Session};
 use crate::cli::tools::Tools;
+use crate::judge::Role;
 use crate::program::{Secrets, Spec};
 
 /// Runs the reference once on each case with no stored answer. Gives the cases on which it failed.
@@ -20,7 +21,7 @@ pub(super) fn supply_answers(
     screen: &Screen,
 ) -> anyhow::Result<BTreeMap<usize, String>> {
     let workshop = session.workshop(level, Secrets::new(Some(&session.problem)))?;
-    let reference = session::prepare_reference(&workshop, spec, screen)
+    let reference = session::prepare_own(&workshop, Role::Reference, spec, screen)
         .and_then(|program| session.enter_beside_a_candidate(program, level));
     let answers = match reference {
         Ok(reference) => class::make_missing(

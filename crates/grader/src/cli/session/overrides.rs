@@ -1,24 +1,20 @@
-//! Checkers and interactors, from flags and settings to programs that are ready to run.
+//! Puts what the flags say of judging outputs in place of what the problem says.
 
 use std::ffi::OsString;
-use std::time::Duration;
 
 use anyhow::{anyhow, bail};
-use oj_sandbox::Bytes;
 
-use super::options::ProblemOptions;
-use super::screen::Screen;
-use super::session;
-use crate::judge::{Appointed, Entrant, Limits, Role};
-use crate::problem::{OwnProgram, Problem, Protocol, Referee, Source};
-use crate::program::{ProgramError, Spec, Workshop};
+use crate::cli::options::ProblemOptions;
+use crate::judge::Role;
+use crate::problem::{Comparison, Dialect, Mode, OwnProgram, Problem, Protocol, Referee};
 
-/// The least that a referee gets, unless the problem says.
-const TIME: Duration = Duration::from_secs(5);
-const MEMORY: Bytes = Bytes::mib(2048);
+pub(super) fn apply(options: &ProblemOptions, problem: &mut Problem) -> anyhow::Result<()> {
+    override_referees(options, problem)?;
+    let mut all = problem.all_rules_mut().iter_mut();
+    all.try_for_each(|rules| override_comparison(&mut rules.comparison, options))
+}
 
-/// Puts what the flags say in place of what the problem says.
-pub(super) fn override_with(options: &ProblemOptions, problem: &mut Problem) -> anyhow::Result<()> {
+fn override_referees(options: &ProblemOptions, problem: &mut Problem) -> anyhow::Result<()> {
     let given = |role: Role, text: &OsString, stated: Option<&Referee>| {
         let protocol = options.protocol.or(stated.map(|stated| stated.protocol)).ok_or_else(|| {
             anyhow!(
@@ -27,10 +23,7 @@ pub(super) fn override_with(options: &ProblemOptions, problem: &mut Problem) -> 
             )
         })?;
         anyhow::Ok(Referee {
-            program: OwnProgram {
-                source: Source::Given(text.clone()),
-                origin: format!("--{role}"),
-            },
+            program: OwnProgram::given(role, text),
             protocol,
             scale: stated.map(|stated| stated.scale).unwrap_or_default(),
             limits: stated.map(|stated| stated.limits).unwrap_or_default(),
@@ -86,36 +79,26 @@ fn give_way_to_comparison(options: &ProblemOptions, problem: &mut Problem) -> an
     Ok(())
 }
 
-/// Builds the problem's referees, which will see the output of programs `under` those limits.
-pub(super) fn appoint(
-    problem: &Problem,
-    under: Limits,
-    workshop: &Workshop,
-    screen: &Screen,
-) -> Result<Vec<Appointed>, ProgramError> {
-    let interactor = problem
-        .interactor
-        .iter()
-        .map(|referee| (Role::Interactor, referee));
-    let checkers = problem
-        .checkers
-        .iter()
-        .map(|referee| (Role::Checker, referee));
-    let appoint = |(role, referee): (Role, &Referee)| {
-        let spec = Spec::own(&referee.program, problem, workshop.languages)?;
-        let program = session::prepare_own(workshop, role, &spec, screen)?;
-        let limits = Limits {
-            time: referee.limits.time.unwrap_or(TIME.max(under.time * 2)),
-            memory: referee.limits.memory.unwrap_or(MEMORY.max(under.memory)),
-            output: referee.limits.output,
-        };
-        let entrant = Entrant::referee(program, limits, under, problem, workshop.level)?;
-        Ok(Appointed {
-            role,
-            referee: referee.clone(),
-            spec,
-            entrant,
-        })
+fn override_comparison(rules: &mut Comparison, options: &ProblemOptions) -> anyhow::Result<()> {
+    // A package's `space_change_sensitive` is exact about layout alone, so it takes a tolerance.
+    let bytes = match rules.dialect {
+        Dialect::Native => options.compare.unwrap_or(rules.mode) == Mode::Exact,
+        Dialect::Icpc => options.compare == Some(Mode::Exact),
     };
-    interactor.chain(checkers).map(appoint).collect()
+    if bytes {
+        if options.float_tolerance.is_some() {
+            bail!(
+                "`exact` compares bytes, so --float-tolerance can't apply; use --compare lines or tokens"
+            );
+        }
+        rules.set_tolerance(None);
+        // A package ignores case without anyone having asked for it.
+        rules.ignore_case &= rules.dialect == Dialect::Native;
+    }
+    rules.mode = options.compare.unwrap_or(rules.mode);
+    rules.ignore_case |= options.ignore_case;
+    if options.float_tolerance.is_some() {
+        rules.set_tolerance(options.float_tolerance);
+    }
+    Ok(())
 }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::screen::{self, Screen};
-use super::session::{self, Session};
+use super::Session;
 use crate::authoring::time_limit::{CEILING, Measurement, SlowestRun, Stopwatch};
+use crate::cli::screen::{self, Screen};
 use crate::judge::{Entrant, Limits, show_limit};
 use crate::problem::{Known, TimeMargins};
 use crate::program::{ProgramError, Spec, Workshop};
@@ -12,7 +12,7 @@ use crate::report::terminal::inert;
 
 const REMEDY: &str = "pass -t, or set `time` under [limits] in problem.toml";
 
-pub(super) struct Inferred {
+pub(in crate::cli) struct Inferred {
     /// Absent if no solution ran, so that the default applies.
     pub limit: Option<Duration>,
     pub slowest: Option<SlowestRun>,
@@ -30,7 +30,7 @@ pub(super) fn infer(
     let known = known.map_err(|error| ProgramError::Usage(error.to_string()))?;
     let enter = |known: &Known| {
         let spec = Spec::packaged(&known.program, problem, &session.languages)?;
-        let program = session::prepare(workshop, &spec, screen)?;
+        let program = super::prepare(workshop, &spec, screen)?;
         // No flag has a say, or each choice of flags would give another limit.
         let limits = Limits {
             time: CEILING,

@@ -1,0 +1,87 @@
+//! Which programs the flags and the problem name.
+
+use std::ffi::OsStr;
+
+use anyhow::bail;
+
+use super::Session;
+use crate::judge::Role;
+use crate::problem::OwnProgram;
+use crate::program::{ProgramError, Spec};
+use crate::report::terminal;
+
+impl Session<'_> {
+    pub(in crate::cli) fn candidate(
+        &self,
+        text: &OsStr,
+        language: Option<&str>,
+    ) -> Result<Spec, ProgramError> {
+        Spec::candidate(text, language, &self.problem, &self.languages)
+    }
+
+    /// From the flag, or else from the problem.
+    pub(in crate::cli) fn reference(&self) -> Option<Result<Spec, ProgramError>> {
+        let (flag, stated) = (
+            self.options.reference.as_deref(),
+            self.problem.reference.as_ref(),
+        );
+        Some(
+            self.own_program(Role::Reference, flag, stated)?
+                .map(Spec::solving),
+        )
+    }
+
+    /// The program in a role: from its `flag`, or else the one that is `stated`.
+    pub(in crate::cli) fn own_program(
+        &self,
+        role: Role,
+        flag: Option<&OsStr>,
+        stated: Option<&OwnProgram>,
+    ) -> Option<Result<Spec, ProgramError>> {
+        let given = flag.map(|text| OwnProgram::given(role, text));
+        Some(Spec::own(
+            given.as_ref().or(stated)?,
+            &self.problem,
+            &self.languages,
+        ))
+    }
+
+    /// The reference, if `live` or a case with no stored answer calls for it.
+    pub(in crate::cli) fn reference_if_needed(&self, live: bool) -> anyhow::Result<Option<Spec>> {
+        let problem = &self.problem;
+        let reference = self.reference();
+        let unanswered: Vec<_> = problem.unanswered(reference.is_some()).collect();
+        if live && !problem.takes_answers_from_reference() {
+            bail!(
+                "--live has nothing to compare, since this problem's answers aren't a program's output; leave it out"
+            );
+        }
+        let remedy = "pass --reference PROGRAM or set `reference` in problem.toml";
+        match (reference, unanswered.first()) {
+            // Only a run that needs problem.toml's reference depends on its being there.
+            (Some(Err(error)), None) if !live && self.options.reference.is_some() => {
+                Err(error.into())
+            }
+            (_, None) if !live => Ok(None),
+            (Some(reference), _) => Ok(Some(reference?)),
+            (None, Some(first)) if !live => bail!(
+                "no answer and no reference for {} of {}, such as {}; add {}, or {remedy}",
+                unanswered.len(),
+                terminal::counted(problem.cases.len(), "case"),
+                problem.shown(&problem.input_path(first)).display(),
+                problem
+                    .new_answer_path(first)
+                    .file_name()
+                    .unwrap_or_default()
+                    .display(),
+            ),
+            (None, _) => bail!("--live compares with the reference, and there is none; {remedy}"),
+        }
+    }
+
+    /// Those of the programs in problem.toml that can be found.
+    pub(in crate::cli) fn stated_programs(&self) -> Vec<Spec> {
+        let parse = |program| Spec::own(program, &self.problem, &self.languages).ok();
+        self.problem.own_programs().filter_map(parse).collect()
+    }
+}
