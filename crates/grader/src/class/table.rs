@@ -1,10 +1,12 @@
 //! Reads a CSV file however a spreadsheet saved it.
 
 use std::cmp::Reverse;
-use std::fs;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use oj_sandbox::Bytes;
 use unicode_normalization::UnicodeNormalization;
 
 use super::identity::is_digits;
@@ -12,6 +14,11 @@ use crate::problem::entry_names::legacy_encoding;
 
 /// How far down the header may be, under titles.
 const TITLE_ROWS: usize = 30;
+const LARGEST: Bytes = Bytes::mib(64);
+const MOST_ROWS: usize = 200_000;
+/// As in a spreadsheet.
+const MOST_COLUMNS: usize = 16_384;
+const MOST_CELLS: usize = 5_000_000;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}{}: {what}", path.display(), line.map(|line| format!(", line {line}")).unwrap_or_default())]
@@ -76,17 +83,28 @@ impl Table {
             line: None,
             what,
         };
-        let bytes = fs::read(path).map_err(|cause| {
+        let too_large = |limit: String| {
+            whole(format!(
+                "it has over {limit}; keep only this class's rows and this assignment's columns"
+            ))
+        };
+        let mut bytes = Vec::new();
+        let read =
+            File::open(path).and_then(|file| file.take(LARGEST.0 + 1).read_to_end(&mut bytes));
+        read.map_err(|cause| {
             whole(format!(
                 "can't be read: {cause}; check the path and its permissions"
             ))
         })?;
+        if bytes.len() as u64 > LARGEST.0 {
+            return Err(too_large(LARGEST.to_string()));
+        }
         let text = decode(&bytes).ok_or_else(|| {
             whole("is a workbook or another file that isn't text; save it as CSV".into())
         })?;
 
-        let readings = b",;\t|".map(|delimiter| {
-            let mut rows = records(&text, delimiter);
+        let readings = b",;\t|".iter().map(|&delimiter| {
+            let (mut rows, excess) = records(&text, delimiter);
             let rank = |row: &Record| (known_headings(row), row.filled());
             let top = (0..rows.len().min(TITLE_ROWS)).min_by_key(|&row| Reverse(rank(&rows[row])));
             let header = top
@@ -96,10 +114,19 @@ impl Table {
                 .iter()
                 .filter(|row| row.cells.len() == header.cells.len())
                 .count();
-            (Reverse((rank(&header), regular)), delimiter, header, rows)
+            (
+                Reverse((rank(&header), regular)),
+                delimiter,
+                header,
+                rows,
+                excess,
+            )
         });
-        let (_, delimiter, header, mut rows) =
-            (readings.into_iter().min_by_key(|reading| reading.0)).expect("there are delimiters");
+        let (_, delimiter, header, mut rows, excess) =
+            (readings.min_by_key(|reading| reading.0)).expect("there are delimiters");
+        if let Some(limit) = excess {
+            return Err(too_large(limit));
+        }
         // Lists that were pasted together repeat their header.
         rows.retain(|row| !row.texts().eq(header.texts()));
         let table = Self {
@@ -200,30 +227,41 @@ fn decode(bytes: &[u8]) -> Option<String> {
     (!text.contains('\0')).then(|| text.to_owned())
 }
 
-fn records(text: &str, delimiter: u8) -> Vec<Record> {
+/// Also the limit at which reading stopped, which matters only if the delimiter is the right one.
+fn records(text: &str, delimiter: u8) -> (Vec<Record>, Option<String>) {
     let mut reader = (csv::ReaderBuilder::new().has_headers(false).flexible(true))
         .delimiter(delimiter)
         .from_reader(text.as_bytes());
     let line_end = if text.contains('\n') { '\n' } else { '\r' };
     let (mut rows, mut cells) = (Vec::new(), csv::StringRecord::new());
-    let (mut line, mut start) = (1, 0);
+    let (mut line, mut start, mut cells_kept) = (1, 0, 0);
     // Valid text in memory, with rows of any width, leaves the reader nothing to fail at.
     while let Ok(true) = reader.read_record(&mut cells) {
         let raw = &text[start..reader.position().byte() as usize];
         let body = raw.trim_start_matches(['\r', '\n']);
         let row = Record {
             line: line + raw[..raw.len() - body.len()].matches(line_end).count(),
-            cells: cells.iter().map(str::to_owned).collect(),
+            cells: cells.iter().take(MOST_COLUMNS).map(str::to_owned).collect(),
             has_open_quote: body.trim_end().contains(line_end)
                 && body.matches('"').count() % 2 == 1,
         };
         if row.filled() > 0 && !(start == 0 && row.text(0).starts_with("sep=")) {
+            cells_kept += row.cells.len();
             rows.push(row);
+        }
+        for (count, most, what) in [
+            (cells.len(), MOST_COLUMNS, "columns"),
+            (rows.len(), MOST_ROWS, "rows"),
+            (cells_kept, MOST_CELLS, "cells"),
+        ] {
+            if count > most {
+                return (rows, Some(format!("{most} {what}")));
+            }
         }
         line += raw.matches(line_end).count();
         start += raw.len();
     }
-    rows
+    (rows, None)
 }
 
 /// A number with a decimal point or a decimal comma.

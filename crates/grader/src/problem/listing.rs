@@ -1,5 +1,6 @@
 //! One walk over a problem's folder. Ordinary files cost no system call of their own.
 
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
@@ -10,9 +11,30 @@ use walkdir::{DirEntry, WalkDir};
 use super::GRADING_STATE;
 use super::error::ProblemError;
 use super::file_kinds::{is_problem_file, is_skipped_folder};
+use super::foreign::layout_error;
 use super::naming::{folder_role, natural_key, readable};
 
 const MAX_ENTRIES: usize = 5_000_000;
+const MOST_VISITS: usize = 1000;
+
+/// How often a walk has come to each folder. Links can multiply a few folders into any number.
+#[derive(Default)]
+pub(super) struct Visits(HashMap<PathBuf, usize>);
+
+impl Visits {
+    /// `real` is canonical.
+    pub(super) fn add(&mut self, real: &Path) -> Result<(), ProblemError> {
+        let count = self.0.entry(real.to_owned()).or_default();
+        *count += 1;
+        match *count > MOST_VISITS {
+            true => Err(layout_error(
+                real.to_owned(),
+                format!("is reached through links in over {MOST_VISITS} ways; remove some of them"),
+            )),
+            false => Ok(()),
+        }
+    }
+}
 
 /// Where to look, and which part of what is found the user asked for.
 pub(super) struct Site {
@@ -93,6 +115,11 @@ pub(super) struct Listing {
 
 impl Listing {
     pub(super) fn read(site: &Site) -> Result<Self, ProblemError> {
+        Self::read_at_most(site, MAX_ENTRIES)
+    }
+
+    pub(super) fn read_at_most(site: &Site, limit: usize) -> Result<Self, ProblemError> {
+        let mut visits = Visits::default();
         let mut listing = Self {
             folders: Vec::new(),
         };
@@ -102,7 +129,7 @@ impl Listing {
             .follow_links(true)
             .min_depth(1)
             .into_iter();
-        for _ in 0..MAX_ENTRIES {
+        for _ in 0..=limit {
             let entry = match walk.next() {
                 Some(Ok(entry)) => entry,
                 Some(Err(error)) => {
@@ -118,6 +145,9 @@ impl Listing {
             let parent = open[entry.depth() - 1];
             let kind = if entry.file_type().is_dir() {
                 if let Some(index) = listing.enter(&entry, parent, site)? {
+                    if entry.path_is_symlink() {
+                        visits.add(&listing.folders[index].real)?;
+                    }
                     open.push(index);
                     continue;
                 }
@@ -134,7 +164,7 @@ impl Listing {
         }
         Err(ProblemError::TooManyFiles {
             path: site.root.clone(),
-            limit: MAX_ENTRIES,
+            limit,
         })
     }
 

@@ -143,7 +143,8 @@ fn load_site(site: &Site, outside: Option<Home>) -> Result<Problem, ProblemError
             let outside = in_zip.then_some(home);
             return load_site(
                 &Site {
-                    skipped: site.skipped.clone(),
+                    // Two empty problems may link to each other.
+                    skipped: [&site.skipped[..], std::slice::from_ref(&site.root)].concat(),
                     ..Site::whole(only.real.clone())
                 },
                 outside,

@@ -8,6 +8,7 @@ mod adopt;
 mod archive;
 mod case_file;
 mod comparison;
+pub(crate) mod constants;
 mod converter;
 mod credit;
 mod discovery;
@@ -57,7 +58,8 @@ pub(crate) use magic::{is_compiled, is_native};
 pub(crate) use new_cases::{CasePaths, NewCases};
 pub(crate) use package::{Admission, Format, Package, TimeMargins};
 pub(crate) use programs::{
-    OwnProgram, Packaged, Protocol, Protocols, Referee, Scale, Source, ValidExit, Validator,
+    LARGEST_SOURCE, OwnProgram, Packaged, Protocol, Protocols, Referee, Scale, Source, ValidExit,
+    Validator, read_source,
 };
 pub(crate) use rules::Rules;
 pub(crate) use score::{GroupScore, Score};

@@ -2,8 +2,9 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use oj_sandbox::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{Case, Limits, Problem};
@@ -108,6 +109,15 @@ impl Protocols {
     pub(crate) fn is_none(&self) -> bool {
         *self == Self::default()
     }
+}
+
+/// A larger file is data, and is neither searched nor built.
+pub(crate) const LARGEST_SOURCE: Bytes = Bytes::mib(16);
+
+/// A source, to search. One that can't be read or is too large is empty, and the build reports it.
+pub(crate) fn read_source(path: &Path) -> Vec<u8> {
+    let fits = (path.metadata()).is_ok_and(|file| file.is_file() && file.len() <= LARGEST_SOURCE.0);
+    (fits.then(|| std::fs::read(path).ok()).flatten()).unwrap_or_default()
 }
 
 impl Problem {

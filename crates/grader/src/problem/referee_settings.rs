@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::units::{deserialize_size, deserialize_time};
 use super::{Limits, NamedFiles, OwnProgram, Problem, Protocol, Referee, Scale};
 
-const MOST_PASSES: u32 = 1000;
+pub(super) const MOST_PASSES: u32 = 1000;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(

@@ -3,6 +3,9 @@
 use super::settings::Mistake;
 use super::units::{parse_size, parse_time};
 
+/// Where the parser stops, in a dotted key or in brackets.
+const DEEPEST: usize = 80;
+
 /// Keys that people put in the wrong table or borrow from flags, and what to write instead.
 const HOMES: [(&[&str], &str); 7] = [
     (&["time", "timelimit", "timeout"], "`time` under [limits]"),
@@ -28,6 +31,9 @@ pub(super) fn explain(error: &toml::de::Error, text: &str) -> Mistake {
     let is_syntax = || text.parse::<toml::Table>().is_err();
     let message = match (unknown_name(cause), line.and_then(punctuation_advice)) {
         (Some(message), _) => message,
+        _ if cause.starts_with("recursion limit") || cause.starts_with("cannot recurse") => {
+            format!("this is nested over {DEEPEST} deep, which no setting is; remove it")
+        }
         (None, Some(advice)) if is_syntax() => advice,
         (None, _) => cause
             .replace("expected struct Comparison", "expected a [compare] table")

@@ -333,7 +333,9 @@ fn not_found(text: &OsStr, first: &OsStr, base: &Path) -> ProgramError {
         let name = wanted.file_name()?.to_str()?.to_lowercase();
         let entries = fs::read_dir(base.join(wanted.parent()?)).ok()?.flatten();
         let distance = |entry: fs::DirEntry| {
-            let found = entry.file_name().into_string().ok()?;
+            let found = entry.file_name().into_string().ok();
+            // The distance takes memory for every pair of letters.
+            let found = found.filter(|found| name.len() <= 2 * found.len() + 8)?;
             Some((
                 strsim::damerau_levenshtein(&found.to_lowercase(), &name),
                 found,

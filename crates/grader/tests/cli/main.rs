@@ -7,6 +7,7 @@ mod class;
 mod class_report;
 mod counterexamples;
 mod feedback;
+mod limits;
 mod marble_routes;
 mod shards;
 

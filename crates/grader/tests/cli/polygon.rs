@@ -314,6 +314,9 @@ fn what_is_wrong_or_unsupported_is_refused_by_name() {
             "DOCTYPE",
         ),
         ("</assets>", "", "not well-formed"),
+        ("<assets>", &"<a>".repeat(100_000), "nest over 64 deep"),
+        ("<assets>", &" ".repeat(1 << 20), "over 1 MB"),
+        ("files/check.sh", &"a/".repeat(257), "over 512 bytes"),
     ] {
         let desk = package(PLAIN, &[]);
         std::os::unix::fs::symlink(desk.root.join("tmp"), desk.path("link")).unwrap();
@@ -324,4 +327,14 @@ fn what_is_wrong_or_unsupported_is_refused_by_name() {
     let desk = package(PLAIN, &[]);
     desk.write("problem.xml", "");
     desk.test(&["cat"]).exits(2).says("not well-formed");
+}
+
+#[test]
+fn tests_and_groups_are_counted() {
+    let desk = package("<tests></tests>", &[]);
+    amend(&desk, "<test-count>0", "<test-count>100001");
+    desk.test(&["cat"]).exits(2).says("from 1 to 100000");
+    let tests = (0..1001).map(|group| format!(r#"<test points="1" group="{group}"/>"#));
+    let desk = package(&format!("<tests>{}</tests>", String::from_iter(tests)), &[]);
+    desk.test(&["cat"]).exits(2).says("over 1000 groups");
 }

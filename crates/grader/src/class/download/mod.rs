@@ -20,8 +20,9 @@ use super::identity::{TakenIds, folded, safe_id};
 use crate::program::Languages;
 use kinds::Kinds;
 pub(crate) use refusal::NotGradable;
+use store::{Fault, Piece, Store};
 
-use store::{Piece, Store};
+const MOST_HAND_INS: usize = 100_000;
 
 pub(crate) struct Download {
     /// Such as "a Canvas download".
@@ -60,6 +61,8 @@ pub(crate) enum DownloadError {
         .0.display()
     )]
     Empty(PathBuf),
+    #[error("{} is too large, since {cause}; grade it in parts, and check that it holds only the class", path.display())]
+    TooLarge { path: PathBuf, cause: String },
 }
 
 impl Download {
@@ -76,12 +79,22 @@ impl Download {
         let canonical = path
             .canonicalize()
             .map_err(|cause| unreadable(cause.to_string()))?;
-        let store = Store::open(&canonical, skip).map_err(|cause| unreadable(cause.to_string()))?;
+        let too_large = |cause: String| DownloadError::TooLarge {
+            path: path.to_owned(),
+            cause,
+        };
+        let store = Store::open(&canonical, skip).map_err(|fault| match fault {
+            Fault::TooLarge(_) | Fault::TooMany(_) => too_large(fault.to_string()),
+            _ => unreadable(fault.to_string()),
+        })?;
         let kinds = Kinds::new(languages);
         let name = canonical.file_name().unwrap_or_default().to_string_lossy();
         let mut sorted = layout::sort(&store, &kinds, &name);
         if sorted.hand_ins.is_empty() {
             return Err(DownloadError::Empty(path.to_owned()));
+        }
+        if sorted.hand_ins.len() > MOST_HAND_INS {
+            return Err(too_large(format!("it has over {MOST_HAND_INS} hand-ins")));
         }
         if store.hides_entries {
             sorted.notices.push(format!(

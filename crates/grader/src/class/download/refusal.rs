@@ -36,7 +36,9 @@ pub(crate) enum NotGradable {
     Link(String),
     #[error("two different files are both called {0}")]
     Clash(String),
-    #[error("the path {0:?} is too long or too deep, or can't be a file's name")]
+    #[error(
+        "the path {0:?} is over {LONGEST_PATH} bytes or {DEEPEST_FOLDER} folders, or can't be a file's name"
+    )]
     BadPath(String),
     #[error("the hand-in unpacks to more than the limit of {0}")]
     TooLarge(Bytes),

@@ -1,5 +1,6 @@
 //! A folder, a zip or a tarball as one list of entries, whose content is read on demand.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -15,19 +16,24 @@ use super::kinds::{is_in_litter, is_litter};
 use super::refusal::{MOST_BYTES, MOST_ENTRIES, MOST_TAR_BYTES};
 use crate::problem::entry_names::{Decoder, leads_out, parts};
 
-/// Limits on a tarball that holds a whole class.
-const CLASS_TAR: TarLimits = TarLimits {
+const MOST_CLASS_ENTRIES: usize = 5_000_000;
+/// What a tarball may say of one entry. The `tar` crate holds that in memory, whatever its size.
+const LARGEST_HEADER: Bytes = Bytes::mib(1);
+
+/// Limits on an archive that holds a whole class.
+const OF_CLASS: ArchiveLimits = ArchiveLimits {
     inflated: Bytes::mib(8192),
-    entries: 5_000_000,
+    entries: MOST_CLASS_ENTRIES,
     is_one_student: false,
 };
-const STUDENT_TAR: TarLimits = TarLimits {
+const OF_STUDENT: ArchiveLimits = ArchiveLimits {
     inflated: MOST_TAR_BYTES,
     entries: MOST_ENTRIES,
     is_one_student: true,
 };
 
-struct TarLimits {
+struct ArchiveLimits {
+    /// Of a tarball. A zip is inflated only as it is read.
     inflated: Bytes,
     entries: usize,
     /// Then litter is known by its path, and needn't be kept.
@@ -86,6 +92,23 @@ pub(super) enum Fault {
     TooLarge(Bytes),
     #[error("it has more than {0} entries")]
     TooMany(usize),
+    #[error("the name and attributes of one entry take over {LARGEST_HEADER}")]
+    LongHeader,
+}
+
+/// Ends early once it has used up its allowance.
+struct Rationed<'a, R> {
+    source: R,
+    allowance: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Rationed<'_, R> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let left = self.allowance.get();
+        let count = self.source.by_ref().take(left).read(into)?;
+        self.allowance.set(left - count as u64);
+        Ok(count)
+    }
 }
 
 impl From<ZipError> for Fault {
@@ -104,11 +127,11 @@ impl Store {
     /// The download itself, by its canonical path.
     pub(super) fn open(path: &Path, skip: &[PathBuf]) -> Result<Self, Fault> {
         match fs::metadata(path)? {
-            found if found.is_dir() => Ok(Self::of_folder(path, skip)?),
+            found if found.is_dir() => Self::of_folder(path, skip, MOST_CLASS_ENTRIES),
             found if found.is_file() => Self::of_archive(
                 BufReader::new(File::open(path)?),
                 tempfile::tempfile,
-                &CLASS_TAR,
+                &OF_CLASS,
             ),
             _ => Err(Fault::Unsupported),
         }
@@ -119,7 +142,7 @@ impl Store {
         Self::of_archive(
             Cursor::new(archive),
             || Ok(Cursor::new(Vec::new())),
-            &STUDENT_TAR,
+            &OF_STUDENT,
         )
     }
 
@@ -147,7 +170,7 @@ impl Store {
         }
     }
 
-    fn of_folder(folder: &Path, skip: &[PathBuf]) -> io::Result<Self> {
+    pub(super) fn of_folder(folder: &Path, skip: &[PathBuf], most: usize) -> Result<Self, Fault> {
         fs::read_dir(folder)?;
         let (mut listed, mut paths) = (Vec::new(), Vec::new());
         let mut walk = WalkDir::new(folder)
@@ -180,9 +203,12 @@ impl Store {
                 }
                 Err(error) => match error.path() {
                     Some(path) => (path.to_owned(), unreadable(&error)),
-                    None => return Err(error.into()),
+                    None => return Err(Fault::Io(error.into())),
                 },
             };
+            if listed.len() == most {
+                return Err(Fault::TooMany(most));
+            }
             let relative = path.strip_prefix(folder).unwrap_or(&path);
             listed.push((relative.as_os_str().as_bytes().to_owned(), form));
             paths.push(path);
@@ -194,7 +220,7 @@ impl Store {
     fn of_archive<S: Source + Write + 'static>(
         mut source: impl BufRead + Source + 'static,
         spool: impl FnOnce() -> io::Result<S>,
-        limits: &TarLimits,
+        limits: &ArchiveLimits,
     ) -> Result<Self, Fault> {
         const XZ_MEMORY_KB: u32 = 128 * 1024;
         let tar: Box<dyn Read> =
@@ -210,13 +236,16 @@ impl Store {
                 | [b'A', b'L', b'Z', 1, ..]
                 | [b'E', b'G', b'G', b'A', ..] => return Err(Fault::Unsupported),
                 start if start.get(257..262) == Some(b"ustar") => Box::new(source),
-                _ => return Self::of_zip(Box::new(source)),
+                _ => return Self::of_zip(Box::new(source), limits.entries),
             };
         Self::of_tar(tar, spool()?, limits)
     }
 
-    fn of_zip(source: Box<dyn Source>) -> Result<Self, Fault> {
+    fn of_zip(source: Box<dyn Source>, most: usize) -> Result<Self, Fault> {
         let zip = ZipArchive::new(source)?;
+        if zip.len() > most {
+            return Err(Fault::TooMany(most));
+        }
         let mut listed = Vec::new();
         for index in 0..zip.len() {
             let entry = zip.by_index_data(index)?;
@@ -236,14 +265,29 @@ impl Store {
     fn of_tar(
         tar: impl Read,
         mut spool: impl Source + Write + 'static,
-        limits: &TarLimits,
+        limits: &ArchiveLimits,
     ) -> Result<Self, Fault> {
-        let mut archive = tar::Archive::new(tar.take(limits.inflated.0));
+        let allowance = Cell::new(0);
+        let mut archive = tar::Archive::new(Rationed {
+            source: tar.take(limits.inflated.0),
+            allowance: &allowance,
+        });
         let (mut listed, mut starts, mut end) = (Vec::new(), Vec::new(), 0);
-        for entry in archive.entries()? {
-            let mut entry = entry?;
+        // A sparse file is larger than the room that it takes in the tarball.
+        let mut unpacked = 0_u64;
+        let mut entries = archive.entries()?;
+        loop {
+            allowance.set(LARGEST_HEADER.0);
+            let next = entries.next();
+            if allowance.replace(u64::MAX) == 0 {
+                return Err(Fault::LongHeader);
+            }
+            let Some(mut entry) = next.transpose()? else {
+                break;
+            };
             let (size, raw) = (entry.size(), entry.path_bytes().into_owned());
-            if entry.raw_file_position().saturating_add(size) >= limits.inflated.0 {
+            unpacked = unpacked.saturating_add(size);
+            if unpacked.max(entry.raw_file_position().saturating_add(size)) >= limits.inflated.0 {
                 return Err(Fault::TooLarge(limits.inflated));
             }
             if listed.len() == limits.entries {
@@ -268,11 +312,13 @@ impl Store {
                     return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
                 }
                 end += size;
+            } else {
+                io::copy(&mut entry, &mut io::sink())?;
             }
             listed.push((raw, form));
         }
         // The checksum comes last.
-        let mut rest = archive.into_inner();
+        let mut rest = archive.into_inner().source;
         io::copy(&mut rest, &mut io::sink())?;
         if rest.limit() == 0 {
             return Err(Fault::TooLarge(limits.inflated));

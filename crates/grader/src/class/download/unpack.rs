@@ -159,6 +159,10 @@ impl Unpacker<'_> {
             if leads_out(&piece.path) {
                 return Err(NotGradable::Escapes(shortened(&piece.path)));
             }
+            // No wrappers could account for this, and the work below grows with its square.
+            if piece.path.len() > 8 * LONGEST_PATH {
+                return Err(NotGradable::BadPath(shortened(&piece.path)));
+            }
             let is_installed = piece.path.match_indices('/').any(|(end, _)| {
                 let rest = &piece.path[end + 1..];
                 [
@@ -235,7 +239,7 @@ fn blame(fault: Fault, path: &str, archive: Option<&&str>) -> NotGradable {
             name: shortened(path),
             cause: fault.to_string(),
         },
-        (Fault::Io(_), Some(archive)) => NotGradable::Damaged(archive),
+        (Fault::Io(_) | Fault::LongHeader, Some(archive)) => NotGradable::Damaged(archive),
         (Fault::Encrypted, Some(archive)) => NotGradable::Encrypted(archive),
         (Fault::Unsupported, Some(archive)) => NotGradable::Unsupported(archive),
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use oj_sandbox::Level;
+use oj_sandbox::{Bytes, Level};
 use serde::{Deserialize, Serialize};
 
 use super::setup::Setup;
@@ -15,6 +15,8 @@ pub(super) const MANIFEST: &str = "shard.json";
 const KIND: &str = "shard";
 /// The version of the manifest and the rows.
 const SCHEMA: u64 = 1;
+/// It holds the start of every input.
+const LARGEST: Bytes = Bytes::mib(1024);
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Manifest {
@@ -79,12 +81,19 @@ impl Manifest {
     }
 
     pub(super) fn read(folder: &Path) -> Result<Self, Unusable> {
-        let text = fs::read(folder.join(MANIFEST)).map_err(|cause| match cause.kind() {
+        let path = folder.join(MANIFEST);
+        let file = fs::metadata(&path).map_err(|cause| match cause.kind() {
             io::ErrorKind::NotFound if folder.is_dir() => Unusable::NoShard,
             _ => Unusable::Unreadable(cause),
         })?;
         let damaged =
             |what: &dyn std::fmt::Display| Unusable::Damaged(format!("{MANIFEST}: {what}"));
+        if !file.is_file() || file.len() > LARGEST.0 {
+            return Err(damaged(&format!(
+                "it is over {LARGEST}, or is no regular file"
+            )));
+        }
+        let text = fs::read(path).map_err(Unusable::Unreadable)?;
         match serde_json::from_slice::<Heading>(&text).map_err(|error| damaged(&error))? {
             Heading { kind, .. } if kind != KIND => return Err(damaged(&"it describes no shard")),
             Heading { schema: SCHEMA, .. } => {}
@@ -102,6 +111,11 @@ impl Manifest {
     pub(super) fn write(&self, folder: &Path) -> io::Result<()> {
         let mut text = serde_json::to_vec_pretty(self)?;
         text.push(b'\n');
+        if text.len() as u64 > LARGEST.0 {
+            let why =
+                format!("it would be over {LARGEST}, so grade on fewer cases or without --shard");
+            return Err(io::Error::other(why));
+        }
         replace_file(&folder.join(MANIFEST), &text)
     }
 }

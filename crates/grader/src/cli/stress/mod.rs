@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::bail;
+use oj_sandbox::Bytes;
 use oj_sandbox::Level;
 
 use super::destination::ReportOptions;
@@ -34,6 +35,9 @@ Examples:
   grader stress sol.cpp --from secret/large/7";
 
 const DURATION: Duration = Duration::from_secs(10);
+
+/// The shrinker holds some twenty bytes for each of an input's.
+const LARGEST_GIVEN: Bytes = Bytes::mib(64);
 
 #[derive(clap::Args)]
 #[command(mut_arg("filter", |filter| filter.hide(true)))]
@@ -248,8 +252,15 @@ fn given(problem: &Problem, case: &str, raw: bool) -> anyhow::Result<Given> {
         ),
     };
     let mut input = Vec::new();
-    let read = CaseFile::open(&path, raw)?.read_to_end(&mut input);
+    let read = CaseFile::open(&path, raw)?
+        .take(LARGEST_GIVEN.0 + 1)
+        .read_to_end(&mut input);
     read.map_err(|cause| CaseFileError { path, cause })?;
+    if input.len() as u64 > LARGEST_GIVEN.0 {
+        bail!(
+            "--from {case} is over {LARGEST_GIVEN}, which is too large to shrink; start from a smaller input"
+        );
+    }
     Ok(Given {
         name: name.into(),
         input,

@@ -9,6 +9,9 @@ use encoding_rs::{EUC_KR, Encoding, SHIFT_JIS};
 const CP437: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐\
                      └┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u{a0}";
 
+/// How many bytes an encoding is guessed from.
+const SAMPLE: usize = 256 << 10;
+
 /// Holds the encoding of the names that aren't UTF-8. `None` is CP437.
 pub(crate) struct Decoder(Option<&'static Encoding>);
 
@@ -50,7 +53,10 @@ pub(crate) fn legacy_encoding(text: &[u8]) -> &'static Encoding {
         return EUC_KR;
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(text, true);
+    // The detector is slow once it has met a byte that isn't ASCII.
+    let plain = Encoding::ascii_valid_up_to(text);
+    let sample = &text[..text.len().min(plain + SAMPLE)];
+    detector.feed(sample, sample.len() == text.len());
     detector.guess(None, Utf8Detection::Deny)
 }
 

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use super::config::{Config, GROUP_FILES};
 use super::files::{Item, items_in};
 use super::yaml::Node;
+use crate::problem::constants;
 use crate::problem::error::{ProblemError, some_of};
 use crate::problem::foreign::layout_error;
-use crate::problem::listing::Site;
+use crate::problem::listing::{Site, Visits};
 use crate::problem::settings::read_text;
 
 pub(in crate::problem) const DATA: &str = "data";
@@ -28,7 +29,6 @@ const STAND_INS: [&str; 6] = [
     "out",
 ];
 const MOST_DEPTH: usize = 32;
-/// Links between folders can multiply a few files into any number.
 const MOST_ITEMS: usize = 2_000_000;
 
 pub(super) struct Folder {
@@ -98,6 +98,7 @@ struct Walk<'a> {
     misnamed: Vec<String>,
     misplaced: Vec<String>,
     items_seen: usize,
+    visits: Visits,
 }
 
 impl Data {
@@ -123,6 +124,7 @@ impl Data {
             misnamed: Vec::new(),
             misplaced: Vec::new(),
             items_seen: 0,
+            visits: Visits::default(),
         };
         let top = walk.folder(name.to_owned(), config)?;
         let reasons = [
@@ -156,10 +158,18 @@ impl Walk<'_> {
         let path = self.site.root.join(&relative);
         let (items, misnamed) = items_in(&path)?;
         self.items_seen += items.len();
-        if self.items_seen > MOST_ITEMS || relative.iter().count() > MOST_DEPTH {
-            let cause = "lies in a tree that is too deep or too large; flatten it, \
-                         and look for links that lead in a circle";
+        if self.items_seen > MOST_ITEMS {
+            let cause = format!("holds over {MOST_ITEMS} files; keep fewer cases in it");
+            return Err(layout_error(self.site.root.join(DATA), cause));
+        }
+        if relative.iter().count() > MOST_DEPTH {
+            let cause = format!(
+                "lies over {MOST_DEPTH} folders deep; flatten it, and look for links that lead in a circle"
+            );
             return Err(layout_error(path, cause));
+        }
+        if let Ok(real) = path.canonicalize() {
+            self.visits.add(&real)?;
         }
         let shown = |name: &str| relative.join(name).display().to_string();
         let matters = |name: &&String| name.ends_with(".in") || path.join(name).is_dir();
@@ -174,7 +184,9 @@ impl Walk<'_> {
         let settings_file = group_file(&path, &files)?;
         if let Some(file) = &settings_file {
             let text = read_text(file)?.unwrap_or_default();
-            config.read_group(&Node::parse(&with_constants(&text, self.constants), file)?)?;
+            let text = constants::fill(text.into(), self.constants)
+                .map_err(|why| layout_error(file.clone(), why.to_string()))?;
+            config.read_group(&Node::parse(&String::from_utf8_lossy(&text), file)?)?;
             self.settings_files.push(file.clone());
         }
 
@@ -251,11 +263,4 @@ fn is_stray(file: &str, files: &BTreeSet<&str>) -> bool {
         let inputs = ["in", "interaction", "in.statement", "in.download"];
         !(inputs.iter()).any(|extension| files.contains(format!("{base}.{extension}").as_str()))
     })
-}
-
-fn with_constants(text: &str, constants: &BTreeMap<String, String>) -> String {
-    let replace = |text: String, (name, value): (&String, &String)| {
-        text.replace(&format!("{{{{{name}}}}}"), value)
-    };
-    constants.iter().fold(text.to_owned(), replace)
 }

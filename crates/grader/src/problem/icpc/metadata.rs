@@ -8,6 +8,7 @@ use oj_sandbox::Bytes;
 
 use super::yaml::{Node, Value};
 use crate::problem::error::ProblemError;
+use crate::problem::referee_settings::MOST_PASSES;
 use crate::problem::{Format, Limits, TimeMargins, parse_size, parse_time};
 
 pub(super) const FILE_NAME: &str = "problem.yaml";
@@ -135,8 +136,10 @@ impl Metadata {
                 "validation_memory" => self.referee_limits.memory = Some(size(entry, "MiB")?),
                 "validation_output" => self.referee_limits.output = Some(size(entry, "MiB")?),
                 "validation_passes" => {
-                    let passes = entry.text()?.parse();
-                    self.passes = passes.map_err(|_| entry.is_not("a whole number above 0"))?;
+                    let passes = entry.text()?.parse::<NonZeroU32>().ok();
+                    let wanted = format!("a whole number from 1 to {MOST_PASSES}");
+                    self.passes = (passes.filter(|passes| passes.get() <= MOST_PASSES))
+                        .ok_or_else(|| entry.is_not(&wanted))?;
                 }
                 "time_resolution" => self.margins.resolution = seconds(entry)?,
                 "time_multiplier" => self.margins.right_to_limit = factor(entry)?,

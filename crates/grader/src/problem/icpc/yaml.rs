@@ -6,7 +6,7 @@ use std::fmt;
 use std::path::Path;
 use std::rc::Rc;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::{NonFiniteFloatPolicy, Spanned};
 
 use crate::problem::error::{ProblemError, some_of};
@@ -16,6 +16,8 @@ use crate::problem::toml_advice::nearest;
 const MOST_DEPTH: usize = 24;
 const MOST_NODES: usize = 100_000;
 const MOST_ALIASES: usize = 1000;
+/// Every item of a list has a copy of its key.
+const LONGEST_KEY: usize = 1024;
 
 #[derive(Clone, Debug)]
 pub(super) struct Node {
@@ -272,6 +274,16 @@ impl<'de> Visitor<'de> for AnyValue {
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Raw, A::Error> {
         let entries = std::iter::from_fn(|| entries.next_entry().transpose());
-        entries.collect::<Result<_, _>>().map(Raw::Map)
+        let entries: Vec<(Spanned<Raw>, _)> = entries.collect::<Result<_, _>>()?;
+        let length = |key: &Spanned<Raw>| match &key.value {
+            Raw::Text(text) => text.len(),
+            _ => key.defined.span().byte_len().unwrap_or(0) as usize,
+        };
+        match entries.iter().any(|(key, _)| length(key) > LONGEST_KEY) {
+            true => Err(A::Error::custom(format!(
+                "a key is over {LONGEST_KEY} bytes"
+            ))),
+            false => Ok(Raw::Map(entries)),
+        }
     }
 }

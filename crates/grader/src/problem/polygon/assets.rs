@@ -1,10 +1,9 @@
 //! A package's programs, always by their sources: its binaries are for Windows.
 
-use std::fs;
-
 use super::inside;
 use super::xml::Element;
 use crate::problem::error::{ProblemError, some_of};
+use crate::problem::programs::read_source;
 use crate::problem::{
     Bound, Demand, Known, KnownSolutions, Limits, Outcomes, OwnProgram, Packaged, Problem,
     Protocol, Referee, Scale, Source, ValidExit, Validator,
@@ -78,8 +77,7 @@ pub(super) fn add_to(
     problem.private.extend(real.filter(|path| path.is_file()));
 
     let asks = |element: Element| {
-        let text = source(element).ok().and_then(|own| fs::read(own.path).ok());
-        let text = text.unwrap_or_default();
+        let text = source(element).map_or(Vec::new(), |own| read_source(&own.path));
         let has = |query: &&str| memchr::memmem::find(&text, query.as_bytes()).is_some();
         GROUP_QUERIES.iter().any(has)
     };

@@ -16,6 +16,8 @@ use super::settings::{self, NamedFiles, read_text};
 use super::{Format, KnownSolutions, Package, Problem};
 
 const FILE_NAME: &str = "problem.xml";
+/// Every test has two copies of a path.
+const LONGEST_PATH: usize = 512;
 /// What Polygon puts at the top of a package, less any extension. Statements hold the tutorial.
 const OWN_NAMES: &str = "tests pretests solutions files statements statement-sections scripts \
      stresses materials check checker interactor doall wipe";
@@ -156,6 +158,10 @@ fn named_files(judging: Element, is_interactive: bool) -> Result<NamedFiles, Pro
 
 /// A path that `element` gives, from the package's folder. It need not exist, and can't lead out.
 fn inside(element: Element, text: &str) -> Result<PathBuf, ProblemError> {
+    if text.len() > LONGEST_PATH {
+        let message = format!("this path is over {LONGEST_PATH} bytes; shorten it");
+        return Err(element.mistake(message));
+    }
     let written = PathBuf::from(text.replace('\\', "/"));
     let mut relative = PathBuf::new();
     for part in written.components() {

@@ -10,6 +10,8 @@ use crate::problem::tree::{Aggregate, Branch, Passes, Price, Reported, Tree};
 
 const SAMPLE: &str = "sample";
 const SECRET: &str = "secret";
+/// Putting them in order takes up to the cube of this.
+const MOST_GROUPS: usize = 1000;
 
 pub(super) struct Scoring<'a> {
     /// The name of each test's group.
@@ -61,6 +63,10 @@ pub(super) fn read<'a>(
     let group_of = |test: &Test<'a>| test.group.or(spare).unwrap_or(by_secrecy(test));
     let names = Vec::from_iter(tests.iter().map(group_of));
     let mut groups = grouped(&names, &declared)?;
+    if groups.len() > MOST_GROUPS {
+        let message = format!("this testset has over {MOST_GROUPS} groups; join some of them");
+        return Err(testset.element.mistake(message));
+    }
     let (mut tree, mut top) = (Tree::new(tests.len()), Branch::new("", Aggregate::Sum));
     top.passes = Passes::Always;
     while !groups.is_empty() {

@@ -3,6 +3,7 @@
 mod icpc;
 mod icpc_scoring;
 mod layouts;
+mod limits;
 mod locating;
 mod privacy;
 mod scoring;

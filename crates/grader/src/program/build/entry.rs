@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{encoding, references};
+use crate::problem::read_source;
 use crate::program::language::pattern;
 use crate::program::{Language, Languages, ProgramError};
 
@@ -79,7 +80,7 @@ pub(in crate::program) fn is_auxiliary(name: &Path) -> bool {
 }
 
 pub(in crate::program) fn text_of(path: &Path) -> String {
-    encoding::to_utf8(&std::fs::read(path).unwrap_or_default()).into_owned()
+    encoding::to_utf8(&read_source(path)).into_owned()
 }
 
 /// The language and the entry point (a project's manifest), among `files` relative to `folder`.

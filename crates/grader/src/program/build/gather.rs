@@ -11,13 +11,12 @@ use super::own_files::OwnFiles;
 use super::references::Scanner;
 use super::sources::SourceFile;
 use super::{encoding, entry, java_siblings};
+use crate::problem::LARGEST_SOURCE;
 use crate::problem::is_native;
 use crate::program::language::{Assembly, has_extension, pattern};
 use crate::program::view::is_system;
 use crate::program::{CompileError, Language, Languages, ProgramError};
 
-/// A larger file is data, and stays out of the copy.
-const LARGEST_FILE: Bytes = Bytes::mib(16);
 const LARGEST_COPY: Bytes = Bytes::mib(256);
 
 pub(super) struct Gatherer<'a> {
@@ -62,7 +61,7 @@ impl<'a> Gatherer<'a> {
         let language = self.language;
         if !self.load(entry, true)? {
             let summary = format!(
-                "{} is larger than {LARGEST_FILE}, or is not text",
+                "{} is larger than {LARGEST_SOURCE}, or is not text",
                 entry.display()
             );
             return Err(ProgramError::Compile(CompileError::without_log(summary)));
@@ -272,7 +271,7 @@ impl<'a> Gatherer<'a> {
 
 fn read_if_small(path: &Path) -> Result<Option<Vec<u8>>, ProgramError> {
     let read = || {
-        if fs::metadata(path)?.len() > LARGEST_FILE.0 {
+        if fs::metadata(path)?.len() > LARGEST_SOURCE.0 {
             Ok(None)
         } else {
             fs::read(path).map(Some)

@@ -1,9 +1,8 @@
 //! Chooses the Java sources that an entry point needs, from among those around it.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::encoding;
+use super::entry::text_of;
 use super::java::Unit;
 
 /// The `others` that declare a type which the program uses and lacks. Unless the program is the
@@ -13,7 +12,7 @@ pub(super) fn needed_by(
     mut others: Vec<PathBuf>,
     whole_folder: bool,
 ) -> Vec<PathBuf> {
-    let parse = |path: &Path| Unit::parse(&encoding::to_utf8(&fs::read(path).unwrap_or_default()));
+    let parse = |path: &Path| Unit::parse(&text_of(path));
     let is_beside = |path: &Path| path.parent() == entry.parent();
     // Of two that declare one type, the nearer is meant and the other is an old copy.
     others.sort_by_key(|path| (!is_beside(path), path.iter().count()));

@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use regex_lite::Regex;
 
 use super::encoding;
+use crate::problem::read_source;
 use crate::program::Language;
 use crate::program::language::{Assembly, pattern};
 
@@ -108,7 +109,7 @@ pub(super) fn imported_by_any<'a>(
         else {
             continue;
         };
-        let bytes = std::fs::read(&path).unwrap_or_default();
+        let bytes = read_source(&path);
         for found in Scanner::new(language).scan(&path, &encoding::to_utf8(&bytes), folder) {
             // `require("../")` and `from . import x` name a folder that holds the importer too.
             if path.starts_with(&found.path) {

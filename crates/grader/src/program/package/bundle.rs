@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use oj_sandbox::{Bytes, Level};
 
-use super::{constants, files_of};
-use crate::problem::Problem;
+use super::files_of;
+use crate::problem::{Problem, constants};
 use crate::program::build::{self, Scanner};
 use crate::program::cache::Entry;
 use crate::program::language::Assembly;
@@ -66,7 +66,9 @@ impl<'a> Bundle<'a> {
         }
         let mut content = self.read(file)?;
         if let Some(package) = &self.problem.package {
-            content = constants::fill(content, &package.constants);
+            content = constants::fill(content, &package.constants).map_err(|why| {
+                ProgramError::Usage(format!("{} {why}", self.problem.shown(file).display()))
+            })?;
         }
         self.put(name, content);
         Ok(())

@@ -3,7 +3,6 @@
 mod admission;
 mod assemble;
 mod bundle;
-mod constants;
 mod dialect;
 mod names;
 mod outline;

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use oj_sandbox::Bytes;
 use serde::Deserialize;
 
 use super::{HandIn, Top, composed, earlier_attempts};
-use crate::class::download::store::Piece;
+use crate::class::download::store::{Fault, Piece};
 use crate::class::identity::is_digits;
 
 const METADATA: &str = "submission_metadata.yml";
-const LARGEST_METADATA: u64 = 512 << 20;
+const LARGEST_METADATA: Bytes = Bytes::mib(512);
+const DEEPEST_METADATA: usize = 64;
 
 #[derive(Deserialize)]
 struct Submission {
@@ -103,10 +105,23 @@ fn read_metadata(top: &mut Top) -> Result<BTreeMap<String, Submission>, String> 
     let pieces = top.items.remove(METADATA).ok_or("it is missing")?;
     let bytes = top
         .store
-        .read(&pieces[0], LARGEST_METADATA)
-        .map_err(|fault| fault.to_string())?;
+        .read(&pieces[0], LARGEST_METADATA.0)
+        .map_err(|fault| match fault {
+            Fault::TooLarge(_) => format!("it is over {LARGEST_METADATA}"),
+            _ => fault.to_string(),
+        })?;
     // It holds every student's results, so a large class is far over the default budget.
-    let options = serde_saphyr::options! { budget: None };
+    let options = serde_saphyr::options! {
+        budget: serde_saphyr::budget! {
+            max_depth: DEEPEST_METADATA,
+            max_events: usize::MAX,
+            max_nodes: usize::MAX,
+            max_aliases: usize::MAX,
+            max_anchors: usize::MAX,
+            max_total_scalar_bytes: 2 * LARGEST_METADATA.0 as usize,
+            enforce_alias_anchor_ratio: false,
+        },
+    };
     serde_saphyr::from_str_with_options(&String::from_utf8_lossy(&bytes), options).map_err(
         |error| {
             error

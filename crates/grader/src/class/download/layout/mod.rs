@@ -13,6 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::HandIn;
 use super::kinds::{Kinds, is_among, is_litter, stem};
+use super::refusal::DEEPEST_FOLDER;
 use super::store::{Form, Piece, Store};
 use crate::problem::entry_names::leads_out;
 use crate::problem::some_of;
@@ -81,7 +82,8 @@ pub(super) fn sort(store: &Store, kinds: &Kinds, name: &str) -> Sorted {
         notices: Vec::new(),
     };
     top.list(store.pieces());
-    while let Some(wrapper) = top.wrapper() {
+    for _ in 0..DEEPEST_FOLDER {
+        let Some(wrapper) = top.wrapper() else { break };
         top.enter(wrapper);
     }
     let system = SYSTEMS

@@ -2,6 +2,7 @@
 
 mod cleaning;
 mod layouts;
+mod limits;
 mod refusals;
 
 use super::Download;

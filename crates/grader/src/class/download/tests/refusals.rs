@@ -10,7 +10,7 @@ use crate::class::tests::{Shelf, download_of, zip, zipped};
 
 /// Checks that Ada's archive is refused as her own fault, and that Bo is not affected.
 #[track_caller]
-fn refused(archive: Vec<u8>, words: &str) {
+pub(super) fn refused(archive: Vec<u8>, words: &str) {
     let download = zipped(&[("ada.zip", archive), ("bo.py", vec![])]);
     let why = download.unpack(&download.hand_ins[0]).unwrap_err();
     assert!(why.to_string().contains(words) && !why.is_ours(), "{why}");

@@ -2,10 +2,23 @@
 
 use std::collections::BTreeMap;
 
+use oj_sandbox::Bytes;
+
+const MOST_GROWTH: Bytes = Bytes::mib(1);
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error(
+    "grows by over {MOST_GROWTH} when its constants are filled in; shorten them in problem.yaml"
+)]
+pub(crate) struct Overgrown;
+
 /// Sequences that name no constant stay, and so does all of a binary file.
-pub(super) fn fill(content: Vec<u8>, constants: &BTreeMap<String, String>) -> Vec<u8> {
+pub(crate) fn fill(
+    content: Vec<u8>,
+    constants: &BTreeMap<String, String>,
+) -> Result<Vec<u8>, Overgrown> {
     if constants.is_empty() || content.contains(&0) {
-        return content;
+        return Ok(content);
     }
     let mut filled = Vec::with_capacity(content.len());
     let mut rest = &content[..];
@@ -20,8 +33,11 @@ pub(super) fn fill(content: Vec<u8>, constants: &BTreeMap<String, String>) -> Ve
                 after
             }
         };
+        if filled.len() > content.len() + MOST_GROWTH.0 as usize {
+            return Err(Overgrown);
+        }
     }
-    filled
+    Ok(filled)
 }
 
 /// The value of the sequence that `text` starts with, and what follows it.
@@ -49,7 +65,7 @@ mod tests {
         let constants = constants.map(|(name, value)| (name.into(), value.into()));
         let text = b"{{n}} {{n.value}} {{n.tex}} {{{n}}} {{m}} {{k}} {{ n }} \xe9 {{n} {{n";
         assert_eq!(
-            fill(text.into(), &constants.into()),
+            fill(text.into(), &constants.into()).unwrap(),
             b"5 5 five {5} {{n}} {{k}} {{ n }} \xe9 {{n} {{n"
         );
     }
