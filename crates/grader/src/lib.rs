@@ -9,6 +9,8 @@ mod authoring;
 mod class;
 mod cli;
 mod compare;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod judge;
 mod problem;
 mod program;

@@ -25,6 +25,8 @@ mod tilt;
 mod agreement;
 
 pub use board::Board;
+#[cfg(any(test, fuzzing))]
+pub use cli::check::fuzzing;
 pub use direction::Direction;
 pub use generate::{Difficulty, GenerateError, Generator};
 pub use parse::ParseError;

@@ -16,6 +16,8 @@ pub(crate) mod tests;
 mod answers;
 mod counterexamples;
 mod folder;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod grading;
 mod keys;
 mod outline;

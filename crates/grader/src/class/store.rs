@@ -120,7 +120,7 @@ impl Store {
         })
     }
 
-    fn file(&self, student: &str) -> PathBuf {
+    pub(super) fn file(&self, student: &str) -> PathBuf {
         self.folder.join(RESULTS).join(format!("{student}.jsonl"))
     }
 

@@ -64,7 +64,7 @@ fn glob(pattern: &str) -> Option<regex_lite::Regex> {
 }
 
 /// The cases that a pattern selects.
-pub(super) fn selected<'a>(pattern: &str, problem: &'a Problem) -> Vec<&'a Case> {
+pub(crate) fn selected<'a>(pattern: &str, problem: &'a Problem) -> Vec<&'a Case> {
     let cases = |reading: Reading| {
         Vec::from_iter(
             problem

@@ -5,6 +5,8 @@
 
 mod decimal;
 mod excerpt;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 pub(crate) mod glyph;
 mod hint;
 #[cfg(test)]
@@ -13,9 +15,11 @@ mod letter;
 mod loosen;
 mod matcher;
 mod mismatch;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 mod model;
 mod number;
+#[cfg(test)]
+mod properties;
 pub(crate) mod protocol;
 pub(crate) mod scan;
 mod symptom;

@@ -35,7 +35,7 @@ impl<R: Read> Converter<R> {
         Self::with_chunk(source, format, CHUNK)
     }
 
-    fn with_chunk(source: R, format: TextFormat, chunk: usize) -> Self {
+    pub(super) fn with_chunk(source: R, format: TextFormat, chunk: usize) -> Self {
         let (utf16, mark_left) = match format.encoding {
             Encoding::Unmarked => (None, 0),
             Encoding::MarkedUtf8 => (None, UTF8_MARK.len()),

@@ -15,6 +15,8 @@ mod discovery;
 mod error;
 mod file_kinds;
 mod foreign;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod groups;
 mod icpc;
 mod known;

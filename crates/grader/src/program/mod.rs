@@ -27,6 +27,8 @@ use std::path::{Path, PathBuf};
 
 use oj_sandbox::{Bytes, Command, Level, Policy};
 
+#[cfg(any(test, fuzzing))]
+pub(crate) use build::fuzzing;
 pub(crate) use build::{imports_package, paths_named_by, to_utf8};
 pub(crate) use cache::Cache;
 pub(crate) use diagnosis::Diagnosis;

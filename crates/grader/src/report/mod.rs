@@ -1,6 +1,6 @@
 //! Every way of showing results: functions of the judge's events and its report.
 
-mod diff;
+pub(crate) mod diff;
 pub(crate) mod feedback;
 #[cfg(test)]
 mod fixture;

@@ -14,6 +14,8 @@ use std::time::Duration;
 
 pub(crate) use finding::{Breakdown, Finding, Outcome, Setback};
 pub(crate) use panel::{Panel, Panelists};
+#[cfg(any(test, fuzzing))]
+pub(crate) use shrink::fuzzing;
 
 use crate::judge::{Entrant, Judge, Seed};
 use hunt::Hunt;

@@ -12,7 +12,7 @@
 //! assert_eq!(command.run(), std::process::ExitCode::SUCCESS);
 //! ```
 
-mod check;
+pub(crate) mod check;
 mod explain;
 mod failure;
 mod generate;

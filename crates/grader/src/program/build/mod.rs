@@ -8,6 +8,8 @@ mod cargo;
 mod compile;
 mod encoding;
 pub(super) mod entry;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod gather;
 mod java;
 mod java_siblings;

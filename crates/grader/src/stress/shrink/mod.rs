@@ -4,6 +4,8 @@
 //! refuses the wrong guesses, so a guess costs time and never correctness.
 
 mod counts;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod graphs;
 mod letters;
 mod numbers;

@@ -1,5 +1,7 @@
 //! `marble check`: the checker of problem 15644, in testlib's protocol.
 
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod replay;
 mod reply;
 

@@ -1,0 +1,153 @@
+//! What comes from a course system, and what an earlier grading left.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::Component;
+use std::sync::LazyLock;
+
+use oj_sandbox::Level;
+
+use super::scratch::{Scratch, sections};
+use super::texts::LANGUAGES;
+use crate::class::{
+    self, Class, Download, Merger, Outline, OutputFolder, Overrides, Roster, Student,
+};
+use crate::judge::Verdict;
+use crate::problem::Problem;
+use crate::report::gradebook::{self, Sheet};
+use crate::report::{feedback, html, json};
+
+/// A download's files, as sections. Every clean copy can be written to a folder.
+pub(super) fn download(data: &[u8]) {
+    let mut tarball = tar::Builder::new(Vec::new());
+    for (name, content) in sections(data).1 {
+        let mut header = tar::Header::new_gnu();
+        let room = header.as_old_mut().name.iter_mut();
+        room.zip(name).for_each(|(place, byte)| *place = *byte);
+        header.set_size(content.len() as u64);
+        header.set_cksum();
+        tarball.append(&header, content).unwrap();
+    }
+    let scratch = Scratch::of("");
+    let path = scratch.put("class.tar", &tarball.into_inner().unwrap());
+    let Ok(download) = Download::open(&path, &LANGUAGES, &[]) else {
+        return;
+    };
+    check_ids(download.hand_ins.iter().map(|hand_in| &hand_in.student));
+    for hand_in in &download.hand_ins {
+        let Ok(work) = download.unpack(hand_in) else {
+            continue;
+        };
+        assert!(!work.files.is_empty());
+        for file in work.files.keys() {
+            assert!(
+                file.components()
+                    .all(|part| matches!(part, Component::Normal(_)))
+            );
+            assert!(
+                file.ancestors()
+                    .skip(1)
+                    .all(|above| !work.files.contains_key(above))
+            );
+        }
+    }
+}
+
+/// Ids name files, on systems that may ignore case.
+fn check_ids<'a>(students: impl Iterator<Item = &'a Student>) {
+    let mut taken = HashSet::new();
+    for Student { id, .. } in students {
+        assert!(
+            !id.is_empty() && id.len() < 200 && !id.starts_with(['.', '-']),
+            "{id:?}"
+        );
+        assert!(
+            !id.contains(['/', '\\', '\0']) && taken.insert(id.to_lowercase()),
+            "{id:?}"
+        );
+    }
+}
+
+/// One CSV file, read as a roster, as overrides for that roster, and as a sheet to fill.
+pub(super) fn sheet(data: &[u8]) {
+    static PROBLEM: LazyLock<Outline> = LazyLock::new(|| {
+        let problem = Problem::load(Some(&Scratch::of("1.in 1.out").root)).unwrap();
+        Outline::of(&problem, |_| (Vec::new(), 0))
+    });
+    let scratch = Scratch::of("");
+    let path = scratch.put("sheet.csv", data);
+    let Ok(roster) = Roster::read(&path) else {
+        return;
+    };
+    let students = roster.match_up(&mut []).missing;
+    check_ids(students.iter());
+    let adjustments = Overrides::read(&path).and_then(|overrides| overrides.resolve(&students));
+    for adjustment in adjustments.iter().flatten().flatten() {
+        let mark = adjustment.apply(Some(50.0)).unwrap();
+        assert!(mark.is_finite() && mark >= 0.0, "{adjustment:?}");
+    }
+
+    let graded = |student| {
+        let mut row = PROBLEM.absent(student);
+        (row.submission.verdict, row.submission.score.points) = (Verdict::WrongAnswer, 62.5);
+        row
+    };
+    let class = Class {
+        problem: PROBLEM.clone(),
+        problem_folders: Vec::new(),
+        level: Level::Off,
+        layout: String::new(),
+        rows: students.into_iter().map(graded).collect(),
+        notices: Vec::new(),
+    };
+    let Ok(filled) = Sheet::read(&path, None).and_then(|sheet| sheet.fill(&class)) else {
+        return;
+    };
+    let table = class::Table::read(&path, class::count_headings).unwrap();
+    let mut reader = csv::ReaderBuilder::new();
+    let reader = reader
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(table.delimiter);
+    let written = Vec::from_iter(reader.from_reader(&filled.csv[..]).into_records().flatten());
+    assert_eq!(written.len(), 1 + table.rows.len());
+    let mut changed = HashSet::new();
+    for (old, new) in table.rows.iter().zip(&written[1..]) {
+        let old = |column| old.cells.get(column).map_or("", String::as_str);
+        changed.extend((0..new.len()).filter(|&column| old(column) != &new[column]));
+    }
+    assert!(changed.len() <= 1, "{changed:?}");
+}
+
+/// A shard's rows, and then its manifest or saved results as sections. `HASH` is that of the rows.
+pub(super) fn shard(data: &[u8]) {
+    let (rows, files) = sections(data);
+    let scratch = Scratch::of("");
+    scratch.put("results.jsonl", rows);
+    for (name, content) in files {
+        if name == b"saved" {
+            let output = OutputFolder::open(&scratch.root.join("marks")).unwrap();
+            class::fuzzing::check_saved_results(&output, content);
+        } else {
+            let text = String::from_utf8_lossy(content);
+            let text = text.replace("HASH", &blake3::hash(rows).to_hex());
+            scratch.put("shard.json", text.as_bytes());
+        }
+    }
+    let Ok(merger) = Merger::read(std::slice::from_ref(&scratch.root)) else {
+        return;
+    };
+    let class = &merger.judged.class;
+    let mut report = Vec::new();
+    json::write_class(class, &mut report).unwrap();
+    let report: serde_json::Value = serde_json::from_slice(&report).unwrap();
+    assert_eq!(
+        report["submissions"].as_array().unwrap().len(),
+        class.rows.len()
+    );
+    gradebook::write(class, &mut io::sink()).unwrap();
+    html::write(class, &mut io::sink()).unwrap();
+    for row in &class.rows {
+        feedback::write(class, row, &mut io::sink()).unwrap();
+    }
+}

@@ -1,0 +1,52 @@
+//! What `fuzz/run` feeds: every parser of ours, with what must hold of its results.
+//!
+//! A target takes any bytes, and panics on a fault. Checks that need a module's private items are
+//! in that module's own `fuzzing`.
+
+mod classes;
+mod problems;
+mod scratch;
+mod texts;
+
+/// By the name of its folder of seeds.
+pub type Target = (&'static str, fn(&[u8]));
+
+/// Those of this crate.
+pub const TARGETS: &[Target] = &[
+    ("cases", problems::cases),
+    ("compare", texts::comparison),
+    ("download", classes::download),
+    ("encodings", texts::encodings),
+    ("packages", problems::package),
+    ("settings", problems::settings),
+    ("shards", classes::shard),
+    ("sheets", classes::sheet),
+    ("shrink", crate::stress::fuzzing::check),
+    ("sources", texts::source),
+    ("words", texts::words),
+];
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::Path;
+
+    use super::TARGETS;
+
+    #[test]
+    fn every_target_takes_its_seeds_whole_and_damaged() {
+        let seeds = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fuzz/seeds");
+        for (name, target) in TARGETS {
+            let files = Vec::from_iter(fs::read_dir(seeds.join(name)).unwrap());
+            assert!(!files.is_empty(), "{name} has no seeds");
+            for file in files {
+                let seed = fs::read(file.unwrap().path()).unwrap();
+                target(&seed);
+                for cut in (0..seed.len()).step_by(seed.len() / 8 + 1) {
+                    target(&seed[..cut]);
+                    target(&[&seed[..cut], &seed[cut + 1..]].concat());
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Problems, loaded from real folders.
+
+use std::collections::HashSet;
+
+use super::scratch::{Scratch, confined, sections};
+use crate::cli::filter;
+use crate::problem::{Case, Credit, Problem};
+use crate::program::Languages;
+
+/// A `--filter` pattern on the first line, and a file's name on each of the others.
+pub(super) fn cases(data: &[u8]) {
+    let scratch = Scratch::of("");
+    let mut lines = data.split(|&byte| byte == b'\n');
+    let pattern = confined(lines.next().unwrap_or_default());
+    for name in lines.take(24) {
+        scratch.put(name, b"");
+    }
+    let Some(problem) = load(&scratch) else {
+        return;
+    };
+    let selected = |pattern| {
+        Vec::from_iter(
+            filter::selected(pattern, &problem)
+                .into_iter()
+                .map(Case::name),
+        )
+    };
+    let names = Vec::from_iter(problem.cases.iter().map(Case::name));
+    for name in &names {
+        assert_eq!(selected(name), [*name]);
+    }
+    let found = selected(&pattern);
+    let is_literal = names.iter().any(|name| name.contains(['*', '?']));
+    if pattern.contains(['*', '?']) && !pattern.contains('[') && !is_literal {
+        let fits =
+            |name: &&str| glob_fits(&pattern, name) || glob_fits(&format!("*/{pattern}"), name);
+        assert_eq!(found, Vec::from_iter(names.into_iter().filter(fits)));
+    }
+}
+
+fn glob_fits(pattern: &str, name: &str) -> bool {
+    let name = Vec::from_iter(name.chars());
+    // The lengths of the starts of the name that the pattern so far fits.
+    let lengths = pattern.chars().fold(vec![0], |lengths, sign| match sign {
+        '*' => Vec::from_iter(
+            lengths
+                .first()
+                .into_iter()
+                .flat_map(|&least| least..=name.len()),
+        ),
+        _ => {
+            let fits = |&at: &usize| name.get(at).is_some_and(|&own| sign == '?' || sign == own);
+            lengths.into_iter().filter(fits).map(|at| at + 1).collect()
+        }
+    });
+    lengths.contains(&name.len())
+}
+
+/// A problem.toml.
+pub(super) fn settings(data: &[u8]) {
+    let scratch = Scratch::of("1.in sample/1.in secret/a/1.in secret/a/2.in secret/b/1.in");
+    scratch.put("problem.toml", data);
+    if let Some(problem) = load(&scratch)
+        && !problem.languages.is_empty()
+        && let Err(error) = Languages::built_in().customise(&problem.languages, &problem.folder)
+    {
+        assert!(error.to_string().contains("problem.toml"), "{error}");
+    }
+}
+
+/// The settings files of an ICPC or a Polygon package, as sections.
+pub(super) fn package(data: &[u8]) {
+    let (_, files) = sections(data);
+    let scratch = Scratch::of(match files.first() {
+        Some((b"problem.xml", _)) => "tests/01 tests/01.a tests/02 tests/03 files/check.cpp",
+        _ => {
+            "data/sample/1.in data/secret/a/1.in data/secret/a/2.in data/secret/b/1.in \
+             submissions/accepted/a.py submissions/wrong_answer/b.c"
+        }
+    });
+    for (name, content) in files {
+        scratch.put(name, content);
+    }
+    let Some(problem) = load(&scratch) else {
+        return;
+    };
+    for known in problem
+        .known_solutions()
+        .iter()
+        .flat_map(|all| &all.solutions)
+    {
+        assert!(known.program.path.starts_with(&scratch.root));
+    }
+}
+
+/// A refusal names its file. A problem has distinct cases, hidden from programs, and sound marks.
+fn load(scratch: &Scratch) -> Option<Problem> {
+    let problem = Problem::load(Some(&scratch.root)).inspect_err(|error| {
+        let message = error.to_string();
+        assert!(
+            message.contains(&*scratch.root.to_string_lossy()),
+            "{message}"
+        );
+    });
+    let problem = problem.ok()?;
+    let (mut names, mut files) = (HashSet::new(), HashSet::new());
+    for case in &problem.cases {
+        assert!(names.insert(case.name()), "{case:?}");
+        let (input, answer) = (problem.input_path(case), problem.new_answer_path(case));
+        assert!(
+            input.is_file() && answer.is_file() == case.has_answer(),
+            "{case:?}"
+        );
+        for file in [Some(&input), case.has_answer().then_some(&answer)]
+            .into_iter()
+            .flatten()
+        {
+            let mut private = problem.private_paths().iter();
+            assert!(private.any(|path| file.starts_with(path)), "{file:?}");
+        }
+        assert!(files.insert(input) && files.insert(answer), "{case:?}");
+    }
+    let [best, some, none] = [1, 2, 0].map(|every| {
+        let passes = |index: usize| index.checked_rem(every) == Some(0);
+        problem.score(|index| {
+            Some(if passes(index) {
+                Credit::Full
+            } else {
+                Credit::Nothing
+            })
+        })
+    });
+    for score in [&best, &some, &none] {
+        assert!(
+            score.points.is_finite() && score.max_points.is_finite(),
+            "{score:?}"
+        );
+        assert_eq!(score.max_points, best.max_points);
+    }
+    if problem.package.is_none() {
+        assert_eq!((best.points, none.points), (best.max_points, 0.0));
+        assert!((0.0..=best.points).contains(&some.points));
+    }
+    Some(problem)
+}
