@@ -12,9 +12,12 @@ use super::language::pattern;
 pub(super) const INPUTS: [&str; 3] = ["input.txt", "in.txt", "INPUT.TXT"];
 pub(super) const OUTPUTS: [&str; 3] = ["output.txt", "out.txt", "OUTPUT.TXT"];
 const MOST_SEARCHED: u64 = 8 << 20;
+/// Each takes a search through the lines above it.
+const MOST_MENTIONS: usize = 100;
 
-/// Comments, and the literals within which their marks mean nothing.
-const COMMENT: &str = r#"(?s)""".*?"""|\x27{3}.*?\x27{3}|/\*.*?\*/|(?://|#)[^\n]*|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"#;
+/// Comments, and the literals within which their marks mean nothing. Escapes and an unclosed
+/// comment match too, or each quote and opening in them would search to the end again.
+const COMMENT: &str = r#"(?s)""".*?"""|\x27{3}.*?\x27{3}|/\*.*?\*/|(?://|#)[^\n]*|(/\*.*|\\.|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"#;
 /// Signs, anywhere in a program, that it chooses between a file and the standard streams.
 const CHOOSES: &str = r#"/dev/std|(?i:exists|isfile|is_file|isatty)|\baccess\(|FileNotFoundError|[=:?]\s*(?:os\.Stdin|stdin|stdout)\s*[;\n]"#;
 const CONDITIONAL: &str = r"\b(?:if|else|elif|except|catch)\b|\btry:|\s\?\s|\|\||&&";
@@ -78,9 +81,8 @@ fn always_opens(text: &str, name: &str) -> bool {
         .collect();
     let indent = |line: &str| line.len() - line.trim_start().len();
     let is_guarded = |index: usize| {
-        let opener = lines[..index]
-            .iter()
-            .rfind(|above| indent(above) < indent(lines[index]));
+        let own = indent(lines[index]);
+        let opener = lines[..index].iter().rfind(|above| indent(above) < own);
         let opener = opener.filter(|line| !line.contains("__name__"));
         opener
             .into_iter()
@@ -90,7 +92,23 @@ fn always_opens(text: &str, name: &str) -> bool {
     let mentions: Vec<_> = (0..lines.len())
         .filter(|&index| literal.is_match(lines[index]))
         .collect();
-    mentions.iter().any(|&index| opens.is_match(lines[index]))
+    mentions.len() <= MOST_MENTIONS
+        && mentions.iter().any(|&index| opens.is_match(lines[index]))
         && !mentions.into_iter().any(is_guarded)
         && !pattern(CHOOSES).is_match(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_never_closed_is_read_once_and_kept() {
+        for opening in ["/* ", "\\\"", "\\'"] {
+            let text = opening.repeat(20_000);
+            assert!(pattern(COMMENT).replace_all(&text, "$1") == text);
+        }
+        let line = "open('in.txt')\n";
+        assert!(always_opens(line, "in.txt") && !always_opens(&line.repeat(101), "in.txt"));
+    }
 }

@@ -68,11 +68,14 @@ pub(in crate::program) fn is_entry(path: &Path, language: &Language) -> bool {
     let Some(entry) = &language.entry else {
         return false;
     };
-    // A library's self-test is no entry point.
-    let inactive = pattern(
-        r"(?ms)^[ \t]*/\*.*?\*/|^[ \t]*//[^\n]*|^#if(?: 0|def \w*(?:TEST|DEBUG|LOCAL|MAIN)\w*)\s.*?^#e(?:lse|ndif)",
-    );
-    pattern(entry).is_match(&inactive.replace_all(&text_of(path), ""))
+    // A library's self-test is no entry point. What is never closed matches too, or each such
+    // opening would search to the end again, but it stays.
+    let comment = r"^[ \t]*/\*";
+    let test = r"^#if(?: 0|def \w*(?:TEST|DEBUG|LOCAL|MAIN)\w*)\s";
+    let inactive = pattern(&format!(
+        r"(?ms){comment}.*?\*/|^[ \t]*//[^\n]*|{test}.*?^#e(?:lse|ndif)|((?:{comment}|{test}).*)"
+    ));
+    pattern(entry).is_match(&inactive.replace_all(&text_of(path), "$1"))
 }
 
 pub(in crate::program) fn is_auxiliary(name: &Path) -> bool {
@@ -179,4 +182,21 @@ fn entry_points<'a>(
         }
     }
     candidates
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_never_closed_is_read_once_and_hides_no_main() {
+        let (table, file) = (
+            Languages::built_in(),
+            tempfile::NamedTempFile::new().unwrap(),
+        );
+        for opening in ["/* \n", "#if 0\n"] {
+            std::fs::write(&file, opening.repeat(20_000) + "int main() {}").unwrap();
+            assert!(is_entry(file.path(), table.named("c").unwrap()));
+        }
+    }
 }

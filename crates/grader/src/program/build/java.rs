@@ -4,6 +4,11 @@ use std::collections::HashSet;
 
 use crate::program::language::pattern;
 
+/// How many tokens a package's name, or a method's modifiers or parameters, may take.
+const LONGEST_CLAUSE: usize = 256;
+/// A class is compiled to a file of its binary name.
+const LONGEST_NAME: usize = 255;
+
 #[derive(Debug, Default)]
 pub(super) struct Unit {
     pub package: Option<String>,
@@ -19,8 +24,9 @@ pub(super) struct Unit {
 
 impl Unit {
     pub(super) fn parse(source: &str) -> Self {
+        // What is never closed matches too, or each such opening would search to the end again.
         let lexeme = pattern(
-            r#"(?s)//[^\n]*|/\*.*?\*/|"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w$\x{80}-\x{10FFFF}]+|\S"#,
+            r#"(?s)//[^\n]*|/\*.*?(?:\*/|\z)|"""(?:\\.|[^\\])*?(?:"""|\\?\z)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|[\w$\x{80}-\x{10FFFF}]+|\S"#,
         );
         let tokens = lexeme.find_iter(source).map(|token| token.as_str());
         let tokens: Vec<_> = tokens
@@ -53,21 +59,21 @@ impl Unit {
                     }
                 }
                 "package" if blocks.is_empty() => {
-                    unit.package = Some(
-                        tokens[index + 1..]
-                            .iter()
-                            .take_while(|&&t| t != ";")
-                            .copied()
-                            .collect(),
-                    );
+                    let name = tokens[index + 1..].iter().take(LONGEST_CLAUSE).copied();
+                    let name = name.take_while(|&t| t == "." || is_word(t));
+                    unit.package = Some(name.collect::<String>()).filter(|name| is_word(name));
                 }
                 "public" if blocks.is_empty() => public = true,
                 "void" if after(1) == "main" && after(2) == "(" => {
                     public = false;
-                    if let Some(names) = blocks.iter().copied().collect::<Option<Vec<_>>>() {
-                        let modifiers = tokens[..index].iter().rev();
+                    let names = blocks.iter().take(LONGEST_NAME + 1).copied();
+                    if let Some(names) = names.collect::<Option<Vec<_>>>()
+                        && names.iter().map(|name| name.len()).sum::<usize>() <= LONGEST_NAME
+                    {
+                        let modifiers = tokens[..index].iter().rev().take(LONGEST_CLAUSE);
                         let mut modifiers = modifiers.take_while(|t| !["{", "}", ";"].contains(t));
-                        let mut parameters = tokens[index..].iter().take_while(|&&t| t != ")");
+                        let parameters = tokens[index..].iter().take(LONGEST_CLAUSE);
+                        let mut parameters = parameters.take_while(|&&t| t != ")");
                         match modifiers.any(|&t| t == "static")
                             && parameters.any(|&t| t == "String")
                         {
@@ -177,6 +183,26 @@ mod tests {
                 (file, class),
                 "{source}"
             );
+        }
+    }
+
+    /// Each of these once took a time that grew with the square of its length.
+    #[test]
+    fn what_is_never_closed_is_read_once() {
+        for opening in ["/* ", "\\\"", "\\'", "\\\"\"\"\n", "package ", "void main("] {
+            let unit = Unit::parse(&format!("class A {{}} {}", opening.repeat(20_000)));
+            assert_eq!(unit.types, ["A"]);
+        }
+    }
+
+    #[test]
+    fn a_package_is_never_taken_for_an_option() {
+        for source in [
+            "package -D; class A {}",
+            "package @a; class A {}",
+            "package; class A {}",
+        ] {
+            assert_eq!(Unit::parse(source).main_class("sol"), "A");
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Chooses the Java sources that an entry point needs, from among those around it.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::entry::text_of;
@@ -33,8 +34,9 @@ pub(super) fn needed_by(
                 Some(package) => package.split('.').all(is_used),
                 None => neighbours().next().is_some() && (whole_folder || is_beside(path)),
             };
+            let own: HashSet<_> = unit.types.iter().collect();
             let clashes =
-                neighbours().any(|other| other.types.iter().any(|name| unit.types.contains(name)));
+                neighbours().any(|other| other.types.iter().any(|name| own.contains(name)));
             // Another solution's `class Queue` must not shadow java.util's.
             let by_any_name = whole_folder && !unit.has_main();
             let offers = |name: &String| is_used(name) && (by_any_name || *name == stem);

@@ -1,6 +1,8 @@
 //! Tells the language of a package's program from its files.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::names;
@@ -96,13 +98,14 @@ fn is_python2(files: &[&Path], format: Option<Format>) -> bool {
 }
 
 fn needs_python2(text: &str) -> bool {
-    let prose = r#"(?s)#[^\n]*|""".*?"""|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
-    let code = pattern(prose).replace_all(
-        text,
-        |found: &regex_lite::Captures| {
-            if found[0].starts_with('#') { "" } else { "''" }
-        },
-    );
+    let prose = r#"(?s)#[^\n]*|\\.|""".*?"""|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
+    let code = pattern(prose).replace_all(text, |found: &regex_lite::Captures| {
+        if found[0].starts_with(['#', '\\']) {
+            ""
+        } else {
+            "''"
+        }
+    });
     let has = |source: &str| pattern(source).is_match(&code);
     // A program for both versions defines such a name, or mentions it to find out where it runs.
     let lacks = |name: &str| {
@@ -115,7 +118,9 @@ fn needs_python2(text: &str) -> bool {
 }
 
 fn can_be_run(file: &Path) -> bool {
-    std::fs::read(file).is_ok_and(|start| start.starts_with(b"#!") || is_native(&start))
+    let mut start = Vec::new();
+    let _ = File::open(file).and_then(|file| file.take(64).read_to_end(&mut start));
+    start.starts_with(b"#!") || is_native(&start)
 }
 
 fn first_line(text: &str) -> &str {
