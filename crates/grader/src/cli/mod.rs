@@ -101,11 +101,11 @@ enum Command {
 
 pub(crate) fn run() -> ExitCode {
     let result = match Cli::parse().command {
-        Command::Test(args) => test::run(&args),
+        Command::Test(args) => test::run(args),
         Command::Grade(args) => grade::run(&args),
         Command::Merge(args) => merge::run(&args),
         Command::Expect(args) => expect::run(&args),
-        Command::Stress(args) => stress::run(&args),
+        Command::Stress(args) => stress::run(args),
         Command::Generate(args) => generate::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Init(args) => init::run(&args),

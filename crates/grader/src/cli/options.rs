@@ -1,6 +1,6 @@
 //! The flags that mean the same in every command.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use oj_sandbox::{Bytes, Level};
 
-use crate::problem::{self, Mode, Protocol, Tolerance, parse_size, parse_time};
+use crate::problem::{self, Mode, Problem, Protocol, Tolerance, parse_size, parse_time};
 
 #[derive(Args)]
 #[command(next_help_heading = "Problem")]
@@ -61,6 +61,16 @@ pub(super) struct ToolOptions {
     /// Reads an input, and exits 0 or 42 if it is valid
     #[arg(long, value_name = "PROGRAM")]
     pub validator: Option<OsString>,
+}
+
+impl ProblemOptions {
+    /// Without -p, a program that lies in one of several problems chooses that one.
+    pub(super) fn follow(&mut self, program: &OsStr) {
+        self.problem = self
+            .problem
+            .take()
+            .or_else(|| Problem::choice_made_by(program.as_ref()));
+    }
 }
 
 fn protocols() -> impl TypedValueParser<Value = Protocol> {

@@ -64,7 +64,9 @@ struct Programs<T> {
     reference: Option<T>,
 }
 
-pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
+pub(super) fn run(mut args: Args) -> anyhow::Result<Status> {
+    args.problem.follow(&args.program);
+    let args = &args;
     refuse_stray_words("test", &args.program, &args.stray)?;
     let screen = Screen::new(args.reports.takes_stdout());
     if args.watch {

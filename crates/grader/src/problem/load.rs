@@ -43,6 +43,19 @@ impl Problem {
         }
     }
 
+    /// The problem that `program` lies in, if a search of the current folder finds it among several.
+    pub(crate) fn choice_made_by(program: &Path) -> Option<PathBuf> {
+        let (program, current) = (program.canonicalize().ok()?, env::current_dir().ok()?);
+        let mut below = program.ancestors().take_while(|above| *above != current);
+        let home = below.find(|above| above.starts_with(&current) && holds_problem_file(above))?;
+        match Self::load(None) {
+            Err(ProblemError::SeveralProblems { path, .. }) if home.starts_with(&path) => {
+                Some(home.into())
+            }
+            _ => None,
+        }
+    }
+
     /// Like [`Self::load`], for a problem that may have no cases yet, or none in some group.
     pub(crate) fn load_unfinished(path: Option<&Path>) -> Result<Self, ProblemError> {
         match Self::load(path) {

@@ -159,3 +159,21 @@ fn no_cases_or_ambiguous_ones_are_an_error() {
     desk.write("cases/1.ans", "");
     desk.test(&["cat"]).exits(2).says("two answers");
 }
+
+#[test]
+fn a_program_inside_one_of_several_problems_chooses_it() {
+    let desk = Desk::new();
+    for name in ["a", "b"] {
+        desk.case(&format!("{name}/1"), "", name);
+        desk.write(format!("cases/{name}/problem.toml"), "");
+    }
+    for program in ["cases/b/submissions/accepted/prog", "prog"] {
+        crate::fixtures::script(&desk, program, "echo b");
+    }
+    let inside = "cases/b/submissions/accepted/prog";
+    desk.test(&[inside]).is("AC");
+    desk.test(&[inside, "-p", "cases/a"]).is("WA");
+    desk.test(&["./prog"])
+        .exits(2)
+        .says("more than one problem");
+}

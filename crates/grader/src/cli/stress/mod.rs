@@ -88,7 +88,9 @@ struct Given {
     input: Vec<u8>,
 }
 
-pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
+pub(super) fn run(mut args: Args) -> anyhow::Result<Status> {
+    args.problem.follow(&args.program);
+    let args = &args;
     refuse_stray_words("stress", &args.program, &args.stray)?;
     let reports = ReportOptions::only_json(args.json.clone());
     let screen = Screen::new(reports.takes_stdout());
