@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use super::expect::create;
 use crate::judge::{Fault, Judge};
-use crate::problem::{Case, CaseFile, CaseFileError, CasePaths, NewCases, Problem};
+use crate::problem::{Case, CaseFile, CaseFileError, CasePaths, NewCases, Problem, digest};
 
 pub(crate) struct Shelf<'a> {
     problem: &'a Problem,
@@ -76,7 +76,10 @@ impl<'a> Shelf<'a> {
         };
         // If we are killed in between, an input with no answer is still a case.
         write(&input_path, input)?;
-        write(&answer_path, answer).inspect_err(|_| drop(fs::remove_file(&input_path)))?;
+        // A package has an answer's file even where it is empty.
+        if self.problem.takes_answers_from_reference() || self.problem.package.is_some() {
+            write(&answer_path, answer).inspect_err(|_| drop(fs::remove_file(&input_path)))?;
+        }
         let shown = self.problem.shown(&input_path);
         self.inputs.insert(blake3::hash(input), input_path);
         Ok(shown)
@@ -93,8 +96,4 @@ impl<'a> Shelf<'a> {
 pub(super) fn input_digest(judge: &Judge, case: &Case) -> Result<blake3::Hash, Fault> {
     let path = judge.problem.input_path(case);
     digest(judge.open(&path)?).map_err(|cause| judge.unreadable(&path, cause))
-}
-
-pub(super) fn digest(content: impl io::Read) -> io::Result<blake3::Hash> {
-    Ok(blake3::Hasher::new().update_reader(content)?.finalize())
 }

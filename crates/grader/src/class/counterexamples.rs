@@ -55,6 +55,9 @@ impl Hunter<'_> {
     pub(crate) fn hunt(&self, rows: &mut [Row]) -> Option<String> {
         let Grading { judge, stage, .. } = self.grading;
         let keys = ProgramKeys::new(judge, stage.language, stage.workshop.allowed());
+        let own = [self.generator, self.panel.reference].into_iter();
+        let helpers = super::keys::of_helpers(own.chain(self.panel.validators.programs()));
+        let tools = self.tools_key.clone() + &helpers;
         let hidden = self.hidden_inputs();
         let failure = OnceLock::new();
         let mut found = Vec::new();
@@ -64,7 +67,7 @@ impl Hunter<'_> {
             judge.interrupted,
             || (),
             |(), index, cancelled| {
-                let result = self.for_student(index, &rows[index], &keys, &hidden);
+                let result = self.for_student(index, &rows[index], &keys, &tools, &hidden);
                 (self.grading.on_progress)();
                 let result = result.map_err(|why| failure.set(why));
                 (!cancelled()).then(|| (result.clone().unwrap_or_default(), result.is_err()))
@@ -103,6 +106,7 @@ impl Hunter<'_> {
         index: usize,
         row: &Row,
         keys: &ProgramKeys,
+        tools: &str,
         hidden: &HashSet<blake3::Hash>,
     ) -> Result<Option<Counterexample>, String> {
         let Grading {
@@ -123,7 +127,7 @@ impl Hunter<'_> {
             .unpack(&download.hand_ins[index])
             .map_err(|why| why.to_string())?;
         let program = keys.of(&work.files, submission.language.as_deref());
-        let key = super::keys::of_search(&program, &self.tools_key, judge, limits, self.budget);
+        let key = super::keys::of_search(&program, tools, judge, limits, self.budget);
         let is_hidden = |found: &Counterexample| hidden.contains(&digest(found.input.as_bytes()));
         let saved = store
             .load_search(&row.student.id)

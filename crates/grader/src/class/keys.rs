@@ -3,41 +3,20 @@
 //! Keys are stored, so what goes into them, and how, must never change.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use oj_sandbox::Level;
 
 use super::Student;
-use crate::judge::{Appointed, Fault, Judge, Limits};
-use crate::problem::{Admission, Case, GRADING_STATE, NamedFiles, Package, Rules};
+use crate::judge::{Appointed, Entrant, Fault, Judge, Limits};
+use crate::problem::{
+    Admission, Case, GRADING_STATE, Key, NamedFiles, Package, Rules, digest, digest_tree,
+};
 use crate::program::{Spec, paths_named_by};
 
 /// Files that a language's commands name count up to this size in all.
 const MOST_HASHED: u64 = 64 << 20;
-
-#[derive(Clone, Default)]
-struct Key(blake3::Hasher);
-
-impl Key {
-    fn add(&mut self, part: impl AsRef<[u8]>) -> &mut Self {
-        let part = part.as_ref();
-        self.0
-            .update(&(part.len() as u64).to_le_bytes())
-            .update(part);
-        self
-    }
-
-    fn add_optional(&mut self, part: Option<impl ToString>) -> &mut Self {
-        self.add(part.map_or_else(String::new, |part| format!("={}", part.to_string())))
-    }
-
-    fn finish(&self) -> String {
-        self.0.finalize().to_hex()[..32].to_owned()
-    }
-}
 
 /// The settings that bear on cases, worked out once for the class.
 pub(super) struct CaseKeys<'a> {
@@ -60,7 +39,12 @@ impl<'a> CaseKeys<'a> {
                 .add(referee.protocol.name())
                 .add([referee.scale as u8])
                 .add(of_tools([spec].into_iter()));
-            add_files(&mut key, entrant.program.sources().into());
+            for file in entrant.program.ingredients() {
+                key.add_optional(digest_tree(&file).ok());
+            }
+            if let Some(language) = &entrant.program.language {
+                key.add_optional(ProgramKeys::portable(judge).1.get(&language.name));
+            }
         }
         key.add(judge.problem.passes.to_string());
         for (name, value) in judge
@@ -97,16 +81,7 @@ impl<'a> CaseKeys<'a> {
             }
         }
         if let Some(folder) = &rules.files {
-            let entries = walkdir::WalkDir::new(folder)
-                .follow_links(true)
-                .sort_by_file_name();
-            for entry in entries.into_iter().flatten() {
-                let mut content = blake3::Hasher::new();
-                let _ = File::open(entry.path()).map(|file| content.update_reader(file).map(drop));
-                let name = entry.path().strip_prefix(folder).unwrap_or(entry.path());
-                key.add(name.as_os_str().as_encoded_bytes())
-                    .add(content.finalize().as_bytes());
-            }
+            key.add_optional(digest_tree(folder).ok());
         }
         key
     }
@@ -118,10 +93,12 @@ impl<'a> CaseKeys<'a> {
         let answer =
             (case.has_answer() || self.referees.is_none()).then(|| problem.new_answer_path(case));
         for path in [problem.input_path(case)].into_iter().chain(answer) {
-            let mut content = blake3::Hasher::new();
-            io::copy(&mut judge.open(&path)?, &mut content)
-                .map_err(|cause| judge.unreadable(&path, cause))?;
-            key.add(content.finalize().as_bytes());
+            let content = digest(judge.open(&path)?);
+            key.add(
+                content
+                    .map_err(|cause| judge.unreadable(&path, cause))?
+                    .as_bytes(),
+            );
         }
         Ok(key.finish())
     }
@@ -135,6 +112,13 @@ pub(crate) fn of_tools<'a>(tools: impl Iterator<Item = &'a Spec>) -> String {
         add_files(&mut key, tool.named_paths());
     }
     key.finish()
+}
+
+/// The files of those among them that have several. Empty if each is one file.
+pub(super) fn of_helpers<'a>(tools: impl Iterator<Item = &'a Entrant>) -> String {
+    let files = tools.map(|tool| tool.program.ingredients());
+    let files = files.filter(|files| files.len() > 1).flatten();
+    files.filter_map(|file| digest_tree(&file).ok()).collect()
 }
 
 /// A search for a counterexample.
@@ -240,12 +224,7 @@ impl ProgramKeys {
                 key.add("build_memory").add(memory.0.to_string());
             }
             // Time and memory alone change no program: each case records its own limits.
-            if let Some(language) = judge
-                .languages
-                .named(name)
-                .ok()
-                .filter(|_| key.0.count() > 0)
-            {
+            if let Some(language) = judge.languages.named(name).ok().filter(|_| !key.is_empty()) {
                 by_language.insert(language.name.clone(), key.finish());
             }
         }

@@ -41,7 +41,8 @@ pub(crate) struct Statement<'a> {
     /// The uncaught exception that standard error shows.
     pub exception: Option<&'a str>,
     /// The contents of [`MESSAGES`], [`SCORE`] and [`MULTIPLIER`].
-    pub messages: &'a str,
+    pub team_message: &'a str,
+    pub judge_message: &'a str,
     pub score: Option<&'a str>,
     pub multiplier: Option<&'a str>,
 }
@@ -51,6 +52,8 @@ pub(crate) struct Ruling {
     pub credit: Credit,
     /// The referee's own words, on any number of lines.
     pub said: String,
+    /// What it told the judges alone, having other words for the student.
+    pub aside: String,
     /// It rejected the output and yet wrote a score, which some problems rule out.
     pub scored_a_failure: bool,
 }
@@ -84,6 +87,10 @@ pub(crate) fn ruling(protocol: Protocol, scale: Scale, said: Statement) -> Resul
     Ok(Ruling {
         credit,
         said: words.trim().into(),
+        aside: match said.team_message.trim() {
+            "" => String::new(),
+            _ => said.judge_message.trim().into(),
+        },
         scored_a_failure: credit == Credit::Nothing
             && scale != Scale::PassFail
             && said.score.or(said.multiplier).is_some(),
@@ -144,7 +151,8 @@ fn testlib(scale: Scale, said: Statement<'_>) -> Reading<'_> {
 }
 
 fn kattis(scale: Scale, said: Statement<'_>) -> Reading<'_> {
-    let words = either(said.messages, either(said.stderr, said.stdout));
+    let written = either(said.team_message, said.judge_message);
+    let words = either(written, either(said.stderr, said.stdout));
     let credit = match (said.code, said.score, said.multiplier) {
         (43, _, _) => Credit::Nothing,
         (42, _, _) if scale == Scale::PassFail => Credit::Full,

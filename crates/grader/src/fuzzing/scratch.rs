@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 /// `== NAME` starts each file but the first, which has no name.
-pub(super) fn sections(data: &[u8]) -> (&[u8], Vec<(&[u8], &[u8])>) {
+pub(super) fn sections(data: &[u8]) -> (&[u8], Vec<Section<'_>>) {
     const MARK: &[u8] = b"\n== ";
     let mut parts = Vec::new();
     let mut rest = data;
@@ -72,3 +72,6 @@ impl Scratch {
         path
     }
 }
+
+/// A name and its content.
+type Section<'a> = (&'a [u8], &'a [u8]);

@@ -143,7 +143,8 @@ fn checker(code: u8, parts: &[(&[u8], &[u8])]) {
         stdout: part("out").unwrap_or_default(),
         stderr: part("err").unwrap_or_default(),
         exception: part("crash"),
-        messages: part("said").unwrap_or_default(),
+        team_message: part("team").unwrap_or_default(),
+        judge_message: part("said").unwrap_or_default(),
         score: part("score"),
         multiplier: part("times"),
     };

@@ -2,11 +2,12 @@
 
 use std::io::Read;
 
-use oj_sandbox::{Bytes, Captured, Outcome};
+use oj_sandbox::{Bytes, Outcome};
 
 use super::call::Call;
+use super::hints::hints;
 use super::passes::Refereed;
-use super::record::{Evidence, Usage};
+use super::record::{Evidence, Sample, Usage};
 use super::runner::{Attempt, Job, Runner};
 use super::text::{Feed, Kept, Text, read_all};
 use super::{CaseResult, Fault, Judge, Limits, Verdict};
@@ -158,11 +159,12 @@ impl Runner<'_> {
             transcript,
             hint,
             pass,
+            later_input,
         } = attempt.output.expect("a pass was made");
         result.said = ruling
             .as_ref()
             .filter(|ruling| !ruling.said.is_empty())
-            .map(|ruling| ruling.said.as_str().into());
+            .map(|Ruling { said, aside, .. }| format!("{said}\n{aside}").trim_end().into());
         let (verdict, mut message) = match (attempt.failure, &ruling) {
             (Some(failure), _) => (failure.verdict, failure.message),
             (None, None) => (Verdict::WrongAnswer, no_output_file(judge)),
@@ -193,11 +195,15 @@ impl Runner<'_> {
             .as_ref()
             .filter(|_| ruling.is_some() && transcript.is_none())
         {
+            // The stored answer goes with the first pass's input.
+            let answer = later_input.as_ref().map_or(answer, |_| Text::EMPTY);
             evidence.add_texts(judge, Text::Kept(output), answer);
         }
+        evidence.later_input = later_input.map(|input| Sample::of(judge, Text::Kept(&input)));
         evidence.transcript = transcript;
         // Words that fit in the message needn't be shown twice.
-        let said = ruling.map(|ruling| ruling.said);
+        let (said, aside) = ruling.map(|ruling| (ruling.said, ruling.aside)).unzip();
+        evidence.aside = aside.unwrap_or_default();
         evidence.said = said
             .filter(|said| headline(said).as_ref() != Some(said))
             .unwrap_or_default();
@@ -260,58 +266,4 @@ pub(crate) fn near_miss(usage: Usage, limits: Limits) -> Option<String> {
     };
     (share >= NEAR_MISS)
         .then(|| format!("used {:.0}% of the {limit} limit", (share * 100.0).floor()))
-}
-
-/// Likely causes that the output alone doesn't show.
-fn hints(candidate: &Runner, verdict: Verdict, outcome: &Outcome) -> Vec<String> {
-    let judge = candidate.judge;
-    let (files, diagnosis) = (&judge.problem.files, candidate.diagnosis());
-    let mut hints = Vec::new();
-    if let Some(name) = diagnosis.input_file.filter(|_| files.input.is_none()) {
-        hints.push(format!(
-            "the program seems to open {name}, but this problem's input comes on standard input"
-        ));
-    }
-    if let Some(name) = diagnosis
-        .output_file
-        .filter(|_| files.output.is_none() && verdict == Verdict::WrongAnswer)
-    {
-        hints.push(format!(
-            "the program seems to write {name}, but this problem's output goes to standard output"
-        ));
-    }
-    // An exception that ends only one thread leaves the exit code at 0.
-    if verdict == Verdict::WrongAnswer
-        && let Some(exception) = diagnosis.exception(&outcome.stderr)
-    {
-        hints.push(format!("standard error shows an exception: {exception}"));
-    }
-    if verdict == Verdict::TimeLimit && outcome.cpu < outcome.wall / 10 {
-        hints.push(
-            "it was mostly idle: asleep, deadlocked, or waiting for something that never comes"
-                .into(),
-        );
-    }
-    if verdict == Verdict::RuntimeError
-        && judge.level != oj_sandbox::Level::Off
-        && met_the_sandbox(&outcome.stderr)
-    {
-        hints.push(
-            "in the sandbox a program reads only its own files, and writes only new files in its \
-             working folder and TMPDIR; --allow-read PATH shows it more"
-                .into(),
-        );
-    }
-    hints
-}
-
-fn met_the_sandbox(stderr: &Captured) -> bool {
-    let signs = [
-        "Permission denied",
-        "Read-only file system",
-        "error while loading shared libraries",
-    ];
-    signs
-        .iter()
-        .any(|sign| memchr::memmem::find(stderr.tail(), sign.as_bytes()).is_some())
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use oj_sandbox::Captured;
 
-use super::{Role, Verdict};
+use super::{Role, Transcript, Verdict};
 use crate::problem::CaseFileError;
 
 /// Why a case has no verdict of the candidate's own.
@@ -36,6 +36,9 @@ pub(crate) enum Fault {
         what: String,
         said: Captured,
     },
+    /// The interactor's fault, with what had been said.
+    #[error("{0}")]
+    InDialogue(Box<Fault>, Box<Transcript>),
     #[error("cancelled")]
     Cancelled,
 }
@@ -47,6 +50,7 @@ impl Fault {
             Self::Reference { verdict, .. } => (Role::Reference, verdict),
             Self::Tool { role, verdict, .. } => (role, verdict),
             Self::Protocol { role, .. } => (role, Verdict::RuntimeError),
+            Self::InDialogue(ref fault, _) => return fault.remedy(),
             _ => return None,
         };
         Some(match (verdict, role) {
@@ -77,6 +81,7 @@ impl Fault {
         match self {
             Self::Reference { stderr, .. } | Self::Tool { stderr, .. } => Some(stderr),
             Self::Protocol { said, .. } => Some(said),
+            Self::InDialogue(fault, _) => fault.into_stderr(),
             _ => None,
         }
     }

@@ -149,10 +149,14 @@ impl Runner<'_> {
                     ruling: Ruling {
                         credit: Credit::Nothing,
                         said: "the program ended while the interactor was still writing".into(),
+                        aside: String::new(),
                         scored_a_failure: false,
                     },
                     next_pass: None,
                 })
+            }
+            Err(fault @ (Fault::Tool { .. } | Fault::Protocol { .. })) => {
+                return Err(Fault::InDialogue(fault.into(), transcript.into()));
             }
             Err(fault) => return Err(fault),
         };

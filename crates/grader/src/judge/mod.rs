@@ -7,6 +7,7 @@ pub(crate) mod containment;
 mod ending;
 mod entrant;
 mod fault;
+mod hints;
 mod interaction;
 mod limits;
 mod passes;

@@ -25,6 +25,8 @@ pub(super) struct Refereed {
     pub transcript: Option<Transcript>,
     pub hint: Option<String>,
     pub pass: NonZeroU32,
+    /// Its input, unless that is the case's.
+    pub later_input: Option<Kept>,
 }
 
 /// One case's state from pass to pass.
@@ -60,6 +62,9 @@ impl<'a> Runner<'a> {
                 attempt.outcome.wall = attempt.outcome.wall.max(outcome.wall);
                 attempt.outcome.memory = attempt.outcome.memory.max(outcome.memory);
                 attempt.rerun |= rerun;
+            }
+            if let Some(refereed) = &mut attempt.output {
+                refereed.later_input = next.take();
             }
             match (hearing, &mut attempt.output) {
                 (
@@ -147,6 +152,7 @@ impl<'a> Runner<'a> {
             transcript: None,
             hint: None,
             pass,
+            later_input: None,
         };
         let referees = self.judge.referees;
         let Some(interactor) = referees

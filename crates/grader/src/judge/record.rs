@@ -81,6 +81,10 @@ pub(crate) struct Evidence {
     pub transcript: Option<Transcript>,
     /// A referee's words, if the case's message doesn't hold them all.
     pub said: String,
+    /// A referee's words for the judges, which students must not see.
+    pub aside: String,
+    /// The input of the pass that failed, if that wasn't the first.
+    pub later_input: Option<Sample>,
 }
 
 /// The start of a text.
@@ -91,7 +95,7 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
-    fn of(judge: &Judge, text: Text) -> Self {
+    pub(super) fn of(judge: &Judge, text: Text) -> Self {
         let mut start = Vec::new();
         let file = text.open(judge).ok();
         let size = file.as_ref().map_or(0, |file| file.len_hint());
@@ -129,6 +133,8 @@ impl Evidence {
             texts: None,
             transcript: None,
             said: String::new(),
+            aside: String::new(),
+            later_input: None,
         })
     }
 
@@ -171,9 +177,15 @@ impl CaseResult {
         result.message = Some(fault.to_string());
         result.bad_file = matches!(fault, Fault::CaseFile(_));
         result.hints.extend(fault.remedy().map(Into::into));
-        result.evidence = fault
-            .into_stderr()
-            .map(|stderr| Evidence::gather(judge, case, None, stderr));
+        let (fault, transcript) = match fault {
+            Fault::InDialogue(fault, transcript) => (*fault, Some(*transcript)),
+            other => (other, None),
+        };
+        result.evidence = fault.into_stderr().map(|stderr| {
+            let mut evidence = Evidence::gather(judge, case, None, stderr);
+            evidence.transcript = transcript;
+            evidence
+        });
         result
     }
 

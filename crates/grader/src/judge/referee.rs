@@ -132,12 +132,12 @@ impl Runner<'_> {
             _ => Ok(None),
         };
         let [team, judge] = protocol::MESSAGES.map(note);
-        let messages = Vec::from_iter(team?.into_iter().chain(judge?)).join("\n");
+        let (team, judge) = (team?.unwrap_or_default(), judge?.unwrap_or_default());
         let (score, multiplier) = (note(protocol::SCORE)?, note(protocol::MULTIPLIER)?);
         let complaint = note(protocol::COMPLAINT)?.unwrap_or_default();
         let breach = |what: String| {
             let mut said = outcome.stderr.clone();
-            said.push(format!("{messages}{complaint}").as_bytes());
+            said.push(format!("{team}{judge}{complaint}").as_bytes());
             Fault::Protocol {
                 role: *role,
                 what,
@@ -151,7 +151,8 @@ impl Runner<'_> {
             stdout: &String::from_utf8_lossy(stdout),
             stderr: &words_of(&outcome.stderr),
             exception: exception.as_ref().and_then(Option::as_deref),
-            messages: &messages,
+            team_message: &team,
+            judge_message: &judge,
             score: score.as_deref(),
             multiplier: multiplier.as_deref(),
         };

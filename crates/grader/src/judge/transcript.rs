@@ -7,7 +7,7 @@ const FROM_PROGRAM: u8 = b'>';
 /// No screen shows more of a line, and one long line mustn't crowd out the others.
 const LONGEST_LINE: usize = 256;
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Transcript {
     /// Each line starts with its speaker's mark.
     text: Captured,

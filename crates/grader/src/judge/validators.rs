@@ -166,7 +166,13 @@ impl Objection {
     /// The validator's name, and its last line, which is where a traceback has its point.
     pub(crate) fn reason(&self) -> String {
         let said = String::from_utf8_lossy(self.said.tail());
-        let last = said.lines().map(str::trim).rfind(|line| !line.is_empty());
+        let lines = || said.lines().map(str::trim);
+        let last = lines().rfind(|line| !line.is_empty());
+        let last = match last {
+            // With no message, the statement says more.
+            Some("AssertionError") => lines().rfind(|line| line.starts_with("assert ")).or(last),
+            _ => last,
+        };
         let reason = last.unwrap_or(&self.ending);
         match &self.validator {
             Some(name) => format!("{name}: {reason}"),

@@ -19,6 +19,9 @@ pub(crate) enum ProblemError {
     #[error("can't read {}: {cause}; check the path and its permissions", path.display())]
     Unreadable { path: PathBuf, cause: io::Error },
 
+    #[error("there is no {}; did you mean {}?", path.display(), near.display())]
+    Misspelt { path: PathBuf, near: PathBuf },
+
     #[error("{}{}: {message}", path.display(), line.map(|n| format!(", line {n}")).unwrap_or_default())]
     Settings {
         path: PathBuf,

@@ -18,6 +18,9 @@ use super::private::outermost;
 use super::settings::{self, Mistake, Settings};
 use super::{Problem, foreign, groups};
 
+/// In any letter case.
+const MISNAMED_SETTINGS: &str = "problem.toml problem.toml.txt problems.toml";
+
 impl Problem {
     /// Loads a problem's folder, a folder or input inside it, a problem.toml or a zip. With no
     /// path, searches the current folder.
@@ -105,9 +108,13 @@ pub(super) fn search(current: &Path, skipped: &[PathBuf]) -> Result<Problem, Pro
             result => return result,
         }
     }
-    Err(ProblemError::NoDefault {
-        path: current.to_owned(),
-    })
+    // Such as from among its solutions.
+    match current.ancestors().find(|above| holds_problem_file(above)) {
+        Some(home) => Problem::load_without(Some(home), skipped),
+        None => Err(ProblemError::NoDefault {
+            path: current.to_owned(),
+        }),
+    }
 }
 
 /// What a problem has besides its cases. A zip with no problem file takes it from its folder.
@@ -145,6 +152,9 @@ fn load_site(site: &Site, outside: Option<Home>) -> Result<Problem, ProblemError
     let others = Vec::from_iter(listing.other_problems().filter(|f| site.covers(&f.path)));
     let mut found = discover(&listing, site, &home.settings.files, home.is_problem)?;
     found.notices.extend(unread_settings(&listing));
+    if !home.is_problem && !in_zip && is_case_folder(name_of(&site.root)) {
+        found.notices.extend(misnamed_settings_above(&site.root));
+    }
     let has_cases = found.cases.iter().any(|case| site.covers(&case.input));
 
     let mut problems: BTreeSet<&Path> = others.iter().map(|other| other.path.as_path()).collect();
@@ -330,7 +340,7 @@ fn zips_of_cases(listing: &Listing, site: &Site) -> Vec<PathBuf> {
 fn unread_settings(listing: &Listing) -> Vec<String> {
     let names = listing.folders[0].entries.iter().map(|e| e.name.as_bytes());
     let notice = |name: &[u8]| {
-        let why = if listed(name, "problem.toml problem.toml.txt") {
+        let why = if listed(name, MISNAMED_SETTINGS) {
             "rename it to problem.toml"
         } else if listed(name, "problem.yaml domjudge-problem.ini") {
             "with no data/secret or data/sample this is no ICPC package, so set limits, \
@@ -346,6 +356,20 @@ fn unread_settings(listing: &Listing) -> Vec<String> {
         .filter(|name| *name != settings::FILE_NAME.as_bytes())
         .filter_map(notice)
         .collect()
+}
+
+/// A settings file beside a folder of cases would have made the folder above the problem.
+fn misnamed_settings_above(cases: &Path) -> impl Iterator<Item = String> {
+    let entries = cases.parent().into_iter().flat_map(fs::read_dir).flatten();
+    let names = entries.flatten().map(|entry| entry.file_name());
+    names
+        .filter(|name| listed(name.as_bytes(), MISNAMED_SETTINGS))
+        .map(|name| {
+            format!(
+                "ignored the settings in {}: rename it to problem.toml",
+                name.display()
+            )
+        })
 }
 
 fn lack_of_cases(listing: &Listing, site: &Site) -> ProblemError {

@@ -1,8 +1,8 @@
 //! From the path that the user gave to the problem that it is part of.
 
-use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 use super::error::ProblemError;
 use super::file_kinds::{CASE_FOLDERS, PROBLEM_FILES, is_problem_file, listed};
@@ -31,7 +31,13 @@ pub(super) fn default_folders(current: &Path) -> Vec<PathBuf> {
 
 pub(super) fn locate(path: &Path) -> Result<Site, ProblemError> {
     let unreadable = || ProblemError::unreadable(path);
-    let metadata = fs::metadata(path).map_err(unreadable())?;
+    let metadata = fs::metadata(path).map_err(|cause| match near_name(path, Path::new(".")) {
+        Some(near) if cause.kind() == io::ErrorKind::NotFound => ProblemError::Misspelt {
+            path: path.into(),
+            near,
+        },
+        _ => unreadable()(cause),
+    })?;
     let given = std::path::absolute(path).map_err(unreadable())?;
     let (folder, file) = match (given.parent(), given.file_name()) {
         _ if metadata.is_dir() => (given.as_path(), None),
@@ -89,4 +95,19 @@ fn subfolders(folder: &Path, wanted: impl Fn(&[u8]) -> bool) -> Vec<PathBuf> {
 
 pub(super) fn name_of(path: &Path) -> &[u8] {
     path.file_name().unwrap_or_default().as_bytes()
+}
+
+/// What exists and is a slip away from `wanted`, which starts at `base`.
+pub(crate) fn near_name(wanted: &Path, base: &Path) -> Option<PathBuf> {
+    let name = wanted.file_name()?.to_str()?.to_lowercase();
+    let entries = fs::read_dir(base.join(wanted.parent()?)).ok()?.flatten();
+    let distance = |entry: fs::DirEntry| {
+        let found = entry.file_name().into_string().ok();
+        // The distance takes memory for every pair of letters.
+        let found = found.filter(|found| name.len() <= 2 * found.len() + 8)?;
+        let distance = strsim::damerau_levenshtein(&found.to_lowercase(), &name);
+        (wanted.file_name()? != &*found).then_some((distance, found))
+    };
+    let (distance, found) = entries.filter_map(distance).min()?;
+    (distance <= 2 && distance < name.len() / 2).then(|| wanted.with_file_name(found))
 }

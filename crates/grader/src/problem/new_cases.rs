@@ -60,8 +60,8 @@ impl Problem {
             });
             return Ok(NewCases::new(input, answer));
         }
-        let answered = self.cases.iter().find(|case| case.has_answer());
-        let example = answered.or(self.cases.first());
+        let all = || self.cases.iter().chain(&self.left_out);
+        let example = all().find(|case| case.has_answer()).or(all().next());
         let (inputs, answers) = self.roots(example);
         let below = match into {
             Some(folder) => checked(folder, &inputs)?,
@@ -121,10 +121,11 @@ impl Problem {
         let mut folders: Vec<PathBuf> = self.cases.iter().filter_map(folder_of).collect();
         folders.dedup();
         match &folders[..] {
-            [] => PathBuf::new(),
+            [] if self.left_out.is_empty() => PathBuf::new(),
             [only] if !listed(name_of(only), "sample samples example examples") => only.clone(),
             // A new case must not reach students where the others don't.
             _ => {
+                folders.extend(self.left_out.iter().filter_map(folder_of));
                 let mut tops = folders.iter().filter_map(|folder| folder.iter().next());
                 let secret = tops.find(|top| is_secret(top.as_bytes()));
                 secret.into_iter().chain([usual.as_ref()]).collect()

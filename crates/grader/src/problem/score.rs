@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::groups::Scoring;
 use super::tree::{Aggregate, Price, Tree};
-use super::{Credit, Problem};
+use super::{Credit, Key, Problem};
 
 /// The points of one run. The maximum covers only the cases that were part of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,11 +59,13 @@ impl Problem {
         self.weights.unpriced.as_deref()
     }
 
-    /// A package's own scoring, of which the groups tell only a part. The text is only for
-    /// comparing, and may differ between releases.
-    pub(crate) fn package_scoring(&self) -> Option<String> {
+    /// Stands for a package's own scoring, of which the groups tell only a part. Shards store it.
+    pub(crate) fn scoring_key(&self) -> Option<String> {
         let Weights { prices, tree, .. } = &self.weights;
-        (tree.is_some() || !prices.is_empty()).then(|| format!("{prices:?} {tree:?}"))
+        let mut key = Key::default();
+        prices.iter().for_each(|price| price.add_to(&mut key));
+        tree.iter().for_each(|(tree, _)| tree.add_to(&mut key));
+        (!key.is_empty()).then(|| key.finish())
     }
 
     /// `earned` gives what `cases[i]` earned, or `None` if it is no part of the run.

@@ -37,6 +37,10 @@ pub(super) fn explain(error: &toml::de::Error, text: &str) -> Mistake {
         (None, Some(advice)) if is_syntax() => advice,
         (None, _) => cause
             .replace("expected struct Comparison", "expected a [compare] table")
+            .replace(
+                "sequence, expected a map",
+                "a list; give each its own table, such as [groups.sample] or [languages.java]",
+            )
             .replace("expected f64", "expected a number without quotes")
             .replace("expected a sequence", "expected a list in [brackets]"),
     };
@@ -93,6 +97,12 @@ fn punctuation_advice(line: &str) -> Option<String> {
             "this line has a special space (U+{:04X}); type an ordinary one in its place",
             u32::from(odd)
         ));
+    }
+    if let Some(folder) =
+        (code.trim().strip_prefix("[groups.")).and_then(|rest| rest.strip_suffix(']'))
+        && !folder.contains(['"', '\''])
+    {
+        return Some(format!("this name needs quotes; write [groups.{folder:?}]"));
     }
     let (key, value) = code.split_once('=')?;
     let (key, value) = (key.trim(), value.trim());

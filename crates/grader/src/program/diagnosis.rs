@@ -11,6 +11,9 @@ pub(crate) struct Diagnosis {
     /// Each with the trace that a real one comes with.
     exceptions: Vec<(Regex, Option<String>)>,
     out_of_memory: Vec<String>,
+    end_of_input: Vec<String>,
+    /// Its `main` is declared to give no exit code, so it gives any.
+    pub has_void_main: bool,
     /// The habitual input and output files that the program opens.
     pub input_file: Option<&'static str>,
     pub output_file: Option<&'static str>,
@@ -33,6 +36,12 @@ impl Diagnosis {
                 .iter()
                 .flat_map(|l| l.out_of_memory.clone())
                 .collect(),
+            end_of_input: languages
+                .iter()
+                .filter_map(|l| l.end_of_input.clone())
+                .collect(),
+            has_void_main: matches!(languages[..], [only] if only.name == "c")
+                && code.has_void_main(),
             input_file: habits::INPUTS.into_iter().find(|name| code.opens(name)),
             output_file: habits::OUTPUTS.into_iter().find(|name| code.opens(name)),
         }
@@ -44,6 +53,11 @@ impl Diagnosis {
         self.out_of_memory
             .iter()
             .any(|sign| says(stderr.head(), sign) || says(stderr.tail(), sign))
+    }
+
+    pub(crate) fn ran_out_of_input(&self, stderr: &Captured) -> bool {
+        let exception = self.exception(stderr).unwrap_or_default();
+        (self.end_of_input.iter()).any(|sign| exception.starts_with(sign))
     }
 
     /// The uncaught exception, panic or failed assertion, on one line.

@@ -58,6 +58,10 @@ impl Code {
         Self { text, binary }
     }
 
+    pub(super) fn has_void_main(&self) -> bool {
+        pattern(r"\bvoid\s+main\s*\(").is_match(&self.text)
+    }
+
     pub(super) fn opens(&self, name: &str) -> bool {
         // Not `in.txt` as the end of `main.txt`. Go and Rust run strings together, so longer names
         // get no such test.

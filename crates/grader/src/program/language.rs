@@ -54,6 +54,8 @@ pub(crate) struct Language {
     pub flush: Option<String>,
     /// What the runtime prints as it dies for want of heap.
     pub(super) out_of_memory: Vec<String>,
+    /// How the exception of a read past the end of the input starts.
+    pub(super) end_of_input: Option<String>,
     /// A program that prints "hello", to tell a broken toolchain from a broken source.
     pub(super) hello: Option<String>,
     /// The one package to build, in a Cargo workspace.

@@ -10,6 +10,7 @@ mod diagnosis;
 mod draft;
 mod error;
 mod habits;
+mod ingredients;
 mod language;
 mod package;
 mod spec;
@@ -61,11 +62,6 @@ impl Program {
     /// Whether it is a Checktestdata file, which takes no arguments.
     pub(crate) fn is_grammar(&self) -> bool {
         (self.language.as_ref()).is_some_and(|language| language.name == "checktestdata")
-    }
-
-    /// The files that it was made from.
-    pub(crate) fn sources(&self) -> &[PathBuf] {
-        &self.sources
     }
 
     pub(crate) fn policy(&self, level: Level) -> Policy {

@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::{Language, Languages, ProgramError, arguments, toolchain, view};
-use crate::problem::{OwnProgram, Packaged, Problem, Source, is_native};
+use crate::problem::{OwnProgram, Packaged, Problem, Source, is_native, near_name};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Spec {
@@ -328,22 +328,7 @@ fn is_installed_tool(path: &Path, languages: &Languages) -> bool {
 }
 
 fn not_found(text: &OsStr, first: &OsStr, base: &Path) -> ProgramError {
-    let near = |wanted: &OsStr| {
-        let wanted = Path::new(wanted);
-        let name = wanted.file_name()?.to_str()?.to_lowercase();
-        let entries = fs::read_dir(base.join(wanted.parent()?)).ok()?.flatten();
-        let distance = |entry: fs::DirEntry| {
-            let found = entry.file_name().into_string().ok();
-            // The distance takes memory for every pair of letters.
-            let found = found.filter(|found| name.len() <= 2 * found.len() + 8)?;
-            Some((
-                strsim::damerau_levenshtein(&found.to_lowercase(), &name),
-                found,
-            ))
-        };
-        let (distance, found) = entries.filter_map(distance).min()?;
-        (distance <= 2 && distance < name.len() / 2).then(|| wanted.with_file_name(found))
-    };
+    let near = |wanted: &OsStr| near_name(wanted.as_ref(), base);
     let remedy = match near(text).or_else(|| near(first)) {
         Some(near) => format!("did you mean {}?", near.display()),
         None => "name a source file, a project folder, an executable or a command on PATH".into(),

@@ -138,7 +138,7 @@ fn group(part: &Part) -> Test {
             score: part.points,
             max_score: part.max_points,
         }),
-        status: Status::passed_if(all_passed && part.rule.is_none()),
+        status: Status::passed_if(all_passed && part.points == part.max_points),
         output: lines.join("\n"),
     }
 }
@@ -147,7 +147,8 @@ fn case(submission: &Submission, case: &CaseResult) -> Test {
     let mut output = String::new();
     if case.verdict.is_failure() {
         let hints = Vec::from_iter(case.hints.iter().map(|hint| words::hint(hint)));
-        let explanation = terminal::explanation(case.evidence.as_deref(), &hints, words::WIDTH);
+        let explanation =
+            terminal::explanation_for_student(case.evidence.as_deref(), &hints, words::WIDTH);
         let cause = words::cause(case, submission.limits).unwrap_or_default();
         output = format!(
             "{}: {cause}\n{}",

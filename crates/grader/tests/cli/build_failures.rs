@@ -120,3 +120,33 @@ fn compilers_have_limits() {
     desk.write("problem.toml", "[languages.c]\nbuild_memory = '1MB'");
     desk.test(&["sol.c"]).is("JE").says("`build_memory`");
 }
+
+#[test]
+fn a_linker_error_reads_the_same_every_time() {
+    let desk = desk_with(&[("sol.c", "void f(void); int main(void) { f(); }")]);
+    let logs = Vec::from_iter(crate::fixtures::levels().iter().map(|level| {
+        let run = desk.test(&["sol.c", "--sandbox", level]);
+        run.is("CE").says("undefined").submission()
+    }));
+    let again = desk.test(&["sol.c"]).submission();
+    assert!(logs.iter().all(|log| *log == again), "{logs:#?}");
+}
+
+#[test]
+fn habits_from_windows_get_a_hint() {
+    let desk = desk_with(&[
+        ("a.c", "#include <conio.h>"),
+        (
+            "b.c",
+            "int printf(const char *, ...); void main() { printf(\"42\"); }",
+        ),
+        ("c.py", "print(42)\nwhile True: input()"),
+    ]);
+    desk.test(&["a.c"]).is("CE").says("only on Windows");
+    desk.test(&["b.c"]).is("RE").says("must be `int main`");
+    if have(&["python3"]) {
+        desk.test(&["c.py"])
+            .is("RE")
+            .says("past the end of the input");
+    }
+}

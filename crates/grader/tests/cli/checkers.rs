@@ -331,3 +331,69 @@ fn a_class_is_regraded_when_the_checker_or_a_cases_worth_changes() {
         json!(["WA", 0.0, "too short"])
     );
 }
+
+#[test]
+fn a_class_is_regraded_for_what_the_checker_names_and_for_nothing_else_beside_it() {
+    if !have(&["python3"]) {
+        return;
+    }
+    for program in ["check.py", "python3 check.py"] {
+        let desk = Desk::with_case("", "");
+        desk.write("class/ann.py", "print(5)");
+        desk.write("check.py", "import rules.helper\nexit(rules.helper.code())");
+        desk.write(
+            "problem.toml",
+            format!("checker = {{ program = '{program}', protocol = 'oj' }}"),
+        );
+        let grade_after = |name: &str, content: &str, verdict: &str, count: &str| {
+            desk.write(name, content);
+            let run = desk.grader(&["grade", "class", "-o", "out", "--json", "-"]);
+            assert_eq!(run.exits(0).says(count).submission()["verdict"], verdict);
+        };
+        desk.write("code.txt", "0");
+        let reads = "def code(): return int(open('code.txt').read())";
+        grade_after("rules/helper.py", reads, "AC", "1 run");
+        grade_after("notes.txt", "to do", "AC", "0 run");
+        grade_after("code.txt", "1", "WA", "1 run");
+        grade_after("rules/helper.py", "def code(): return 0", "AC", "1 run");
+    }
+}
+
+#[test]
+fn a_class_is_regraded_when_the_checkers_build_command_changes() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let desk = Desk::with_case("", "");
+    desk.write("class/ann.py", "print(5)");
+    desk.write("check.c", "int main(void) { return CODE; }");
+    for (code, verdict) in [(0, "AC"), (1, "WA")] {
+        let build = format!("languages.c.build = 'cc -DCODE={code} -o {{exe}} {{sources}}'");
+        let checker = "checker = { program = 'check.c', protocol = 'oj' }";
+        desk.write("problem.toml", format!("{checker}\n{build}"));
+        let run = desk.grader(&["grade", "class", "-o", "out", "--json", "-"]);
+        assert_eq!(run.exits(0).submission()["verdict"], verdict);
+    }
+}
+
+#[test]
+fn words_for_the_judges_never_reach_a_student_who_has_words_of_their_own() {
+    let desk = Desk::with_case("", "");
+    let words = "echo try again >$3teammessage.txt; echo between us >$3judgemessage.txt; exit 43";
+    script(&desk, "check", words);
+    desk.write("class/ann.c", "int main(void) {}");
+    desk.write(
+        "problem.toml",
+        "checker = { program = './check', protocol = 'kattis' }",
+    );
+    desk.grader(&["test", "class/ann.c", "--gradescope", "results.json"])
+        .exits(1)
+        .says("between us");
+    desk.grader(&["grade", "class", "-o", "out"]).exits(0);
+    for page in ["results.json", "out/feedback/ann.txt"].map(|name| read(&desk, name)) {
+        assert!(
+            page.contains("try again") && !page.contains("between us"),
+            "{page}"
+        );
+    }
+}

@@ -99,3 +99,17 @@ fn a_broken_generator_costs_no_marks() {
         50.0
     );
 }
+
+#[test]
+fn a_change_to_the_references_header_starts_a_new_search() {
+    let desk = classroom(50);
+    desk.write(
+        "cases/ref.c",
+        format!("#include \"extra.h\"\n{}", doubler("EXTRA")),
+    );
+    let [before, after] = ["0", "5"].map(|extra| {
+        desk.write("cases/extra.h", format!("#define EXTRA {extra}\n"));
+        inputs(grade(&desk, &[]).exits(0)).swap_remove(1)
+    });
+    assert_eq!([before, after], ["40\n", "0\n"]);
+}

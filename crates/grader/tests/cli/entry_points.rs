@@ -160,3 +160,49 @@ fn a_cargo_package_is_built_in_the_workspace_that_it_needs() {
     desk.test(&["all/crates/sol"]).is("AC");
     desk.test(&["all/crates/other"]).is("CE");
 }
+
+#[test]
+fn an_editors_template_yields_to_a_program_that_reads_input() {
+    let hello = "#include <stdio.h>\nint main(void) { puts(\"Hello, World!\"); }";
+    let reads = "#include <stdio.h>\nint main(void) { getchar(); puts(\"42\"); }";
+    for template in [hello, SILENT] {
+        desk_with(&[("p/main.c", template), ("p/stats.c", reads)])
+            .test(&["p"])
+            .is("AC");
+    }
+    // One that leaves the reading to another file is no template.
+    let delegates = format!("#include \"answer.h\"\nchar *s = \"hello\";\n{PRINTS_N}");
+    let trial = "#include <stdio.h>\nint main(void) { getchar(); }";
+    let files = [
+        ("p/main.c", &*delegates),
+        ("p/answer.h", "int n(void);"),
+        ("p/answer.c", N),
+        ("p/try.c", trial),
+    ];
+    desk_with(&files).test(&["p"]).is("AC");
+    if have(&["javac"]) {
+        let class = |name: &str, body: &str| {
+            format!(
+                "public class {name} {{ public static void main(String[] a) throws Exception {{ {body} }} }}"
+            )
+        };
+        let hello = class("Main", "System.out.println(\"Hello world!\");");
+        let reads = class("Stats", "System.in.read(); System.out.println(42);");
+        desk_with(&[("p/Main.java", &hello), ("p/Stats.java", &reads)])
+            .test(&["p"])
+            .is("AC");
+    }
+}
+
+#[test]
+fn a_capital_c_is_whichever_language_it_holds() {
+    let c = "#include <stdio.h>\nint main(void) { int class = 42; printf(\"%d\", class); }";
+    desk_with(&[("SOL.C", c)]).test(&["SOL.C"]).is("AC");
+    if have(&["g++"]) {
+        let cpp = "#include <cstdio>\nint main() { std::puts(\"42\"); }";
+        let desk = desk_with(&[("p/sol.C", cpp), ("sol.c", cpp)]);
+        desk.test(&["p/sol.C"]).is("AC");
+        desk.test(&["p"]).is("AC");
+        desk.test(&["sol.c"]).is("CE").says("this is C++");
+    }
+}

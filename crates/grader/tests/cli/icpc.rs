@@ -238,3 +238,23 @@ fn an_unsupported_feature_stops_every_command() {
         run.exits(2).says("problem.yaml, line 2: submit-answer");
     }
 }
+
+#[test]
+fn a_student_is_told_when_the_mark_is_not_the_sum_of_the_groups() {
+    let desk = Desk::new();
+    desk.write(
+        "problem.yaml",
+        "problem_format_version: 2025-09\ntype: scoring\nlimits: {time_limit: 5}",
+    );
+    desk.write("data/secret/test_group.yaml", "score_aggregation: min");
+    for (group, answer) in [("a", "1"), ("b", "2")] {
+        desk.write(
+            format!("data/secret/{group}/test_group.yaml"),
+            "max_score: 100",
+        );
+        desk.write(format!("data/secret/{group}/1.in"), "1");
+        desk.write(format!("data/secret/{group}/1.ans"), answer);
+    }
+    let run = desk.grader(&["test", "cat", "--gradescope", "-"]);
+    assert_eq!(run.says("the mark is not the sum").json()["score"], 0.0);
+}

@@ -299,3 +299,29 @@ fn every_command_works_on_an_interactive_problem() {
     assert_eq!(grade.exits(0).submission()["score"], 20.0);
     assert!(read(&desk, "out/feedback/ann.txt").contains("program │ 2"));
 }
+
+#[test]
+fn the_transcript_ends_with_what_the_interactor_read() {
+    let lingers = r#"number(); fclose(stdout); usleep(200000); return 43;"#;
+    let babbles = r#"puts("7"); fflush(stdout); getchar(); for (;;) puts("babble");"#;
+    let run = talk(1, lingers, babbles, &["--output-limit", "1GB"]);
+    run.is("WA").says("program │ 7\n");
+    assert!(!run.text().contains("babble"), "{}", run.text());
+
+    let listens = r#"fclose(stdout); number(); return 43;"#;
+    let replies = r#"getchar(); puts("7"); fflush(stdout); pause();"#;
+    talk(1, listens, replies, &[])
+        .is("WA")
+        .says("program │ 7\n");
+}
+
+#[test]
+fn the_transcript_shows_what_crashed_the_interactor() {
+    let run = talk(
+        1,
+        "number(); abort();",
+        r#"puts("7"); fflush(stdout); pause();"#,
+        &[],
+    );
+    run.is("JE").says("program │ 7\n");
+}

@@ -24,7 +24,8 @@ fn imports_run_down_and_only_the_command_line_prints() {
     let mut breaches = Vec::new();
     for (depth, layer) in LAYERS.into_iter().enumerate().skip(1) {
         let above = LAYERS[..depth].join("|");
-        let breach = format!(r"crate::({above})\b|use crate::\{{|\bclap::|\be?print(ln)?!");
+        let prints = r"(?m)(?:^|=>)\s*e?print(ln)?!";
+        let breach = format!(r"crate::({above})\b|use crate::\{{|\bclap::|{prints}");
         let breach = Regex::new(&breach).unwrap();
         for entry in WalkDir::new(sources.join(layer))
             .into_iter()

@@ -38,7 +38,8 @@ fn the_feedback_folder_lasts_and_the_programs_own_does_not() {
         desk.test(&["./right"]).is("AC");
         desk.test(&["./cheat"])
             .is("WA")
-            .says("pass 2: decoded as 0");
+            .says("pass 2: decoded as 0")
+            .says("this pass's input\n    decode 0");
         desk.test(&["./crash"]).is("RE").says("pass 2: exit code 1");
     }
 }

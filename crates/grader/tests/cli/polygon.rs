@@ -127,6 +127,14 @@ fn groups_points_and_dependencies_make_the_mark() {
     assert_eq!(scores, [100.0, 10.0, 30.0, 20.0, 40.0, 90.0]);
     assert_eq!(score("6", "echo p 4"), 94.0);
     try_out(&desk, &[("5", "echo p 30")]).is("JE");
+    // Points on a test that is worth none are ignored, under either policy.
+    assert_eq!(score("1", "echo p 4"), 100.0);
+    amend(
+        &desk,
+        r#"points="0.0" points-policy="complete-group""#,
+        r#"points-policy="each-test""#,
+    );
+    assert_eq!(score("1", "echo p 4"), 100.0);
     amend(
         &desk,
         "run-count",

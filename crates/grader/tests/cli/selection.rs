@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::desk::{Desk, Run, have};
+use crate::desk::{Desk, GRADER, Run, have};
 use crate::fixtures::{column, echo_cases, names_in, script, zip};
 
 #[test]
@@ -176,4 +176,44 @@ fn a_program_inside_one_of_several_problems_chooses_it() {
     desk.test(&["./prog"])
         .exits(2)
         .says("more than one problem");
+}
+
+#[test]
+fn a_problem_is_found_from_any_folder_in_it() {
+    let desk = echo_cases(&["sample/1", "secret/1"]);
+    desk.write("problem.toml", "reference = 'cat'\ngenerator = 'echo'");
+    desk.write("submissions/accepted/notes", "");
+    let from = |folder: &str, args: &[&str]| {
+        Run::of(
+            desk.command(GRADER)
+                .current_dir(desk.path(folder))
+                .args(args),
+        )
+    };
+    from("submissions/accepted", &["test", "cat"])
+        .exits(0)
+        .says("secret/1");
+    for folder in ["submissions/accepted", "cases/sample"] {
+        from(folder, &["generate", "--count", "1"])
+            .exits(0)
+            .says("secret/generated");
+    }
+}
+
+#[test]
+fn slips_in_names_are_pointed_out() {
+    let desk = echo_cases(&["1"]);
+    desk.write("problem.toml.txt", "");
+    desk.test(&["cat"])
+        .is("AC")
+        .says("ignored the settings in problem.toml.txt");
+    desk.test(&["cat", "-p", "case"])
+        .exits(2)
+        .says("did you mean cases?");
+    desk.write("problem.toml", "[groups.secret/a]");
+    desk.test(&["cat"])
+        .exits(2)
+        .says(r#"write [groups."secret/a"]"#);
+    desk.write("problem.toml", "[[groups]]");
+    desk.test(&["cat"]).exits(2).says("such as [groups.sample]");
 }

@@ -50,7 +50,8 @@ pub enum Speaker {
 
 /// The caller's part in a [`Dialogue`].
 pub trait Listener {
-    /// Hears what is written, in the order in which it is passed on.
+    /// Hears what is written, in the order in which it is passed on. Once the leader's output has
+    /// closed, that is only what the leader goes on to read.
     fn hear(&mut self, speaker: Speaker, bytes: &[u8]);
     /// Whether the follower may run on after the leader has ended in this way.
     fn lets_follower_finish(&self, leader: &Outcome) -> bool;
@@ -97,6 +98,7 @@ impl Dialogue {
             last_word: Instant::now(),
             parting: None,
             was_asked: false,
+            afterwords: Vec::new(),
         };
         while !(relay.leader.is_over() && relay.follower.is_over()) {
             relay.step(listener).step("carry the dialogue")?;
@@ -130,6 +132,8 @@ struct Relay<'a> {
     parting: Option<Parting>,
     /// Whether the follower may finish.
     was_asked: bool,
+    /// What the follower wrote after the leader's output had closed, and the leader has yet to read.
+    afterwords: Vec<u8>,
 }
 
 /// The follower's end, and what has happened since.
@@ -153,13 +157,17 @@ impl Relay<'_> {
             self.follower.kill()?;
         }
         let [leader_ready, follower_ready] = self.wait()?;
-        if self
-            .follower
-            .pass_on(follower_ready, &mut self.leader, &mut |bytes| {
-                listener.hear(Speaker::Follower, bytes)
-            })?
-        {
+        let (is_afterword, can_be_read) = (self.leader.has_said_all(), self.leader.is_live());
+        let overhear = &mut |bytes: &[u8]| match (is_afterword, can_be_read) {
+            (false, _) => listener.hear(Speaker::Follower, bytes),
+            (true, true) => self.afterwords.extend(bytes),
+            (true, false) => {}
+        };
+        if (self.follower).pass_on(follower_ready, &mut self.leader, overhear)? {
             self.last_word = Instant::now();
+        }
+        if !self.afterwords.is_empty() && !self.leader.has_unread_input() {
+            listener.hear(Speaker::Follower, &std::mem::take(&mut self.afterwords));
         }
         let is_heard = self.parting.is_none();
         if self

@@ -1,15 +1,12 @@
 //! All that a measurement of the solutions' times depends on, by content and never by place.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io;
-use std::path::Path;
 
 use serde_json::{Value, json};
-use walkdir::WalkDir;
 
 use crate::judge::Judge;
-use crate::problem::{Case, Known};
+use crate::problem::{Case, Known, digest_tree as digest};
 
 /// Of the key and of the record under it.
 const VERSION: &str = "slowest run 1";
@@ -48,8 +45,8 @@ pub(super) fn of<'a>(
         ]))
     };
     let referees = judge.referees.iter().filter(|_| has_a_say);
-    let referees =
-        (referees.flat_map(|referee| referee.spec.named_paths())).map(|path| digest(&path));
+    let referees = (referees.flat_map(|referee| referee.entrant.program.ingredients()))
+        .map(|path| digest(&path));
     let languages = problem.languages.iter().map(|(name, own)| {
         json!([
             name,
@@ -76,20 +73,4 @@ pub(super) fn of<'a>(
         problem.limits.memory.map(|memory| memory.0),
     ]);
     Ok(blake3::hash(all.to_string().as_bytes()))
-}
-
-/// Of a file, or of the names and contents of the files in a folder.
-fn digest(path: &Path) -> io::Result<String> {
-    let mut all = blake3::Hasher::new();
-    for entry in WalkDir::new(path).sort_by_file_name() {
-        let entry = entry?;
-        if entry.path().is_file() {
-            let name = entry.path().strip_prefix(path).unwrap_or(entry.path());
-            let mut content = blake3::Hasher::new();
-            content.update_reader(File::open(entry.path())?)?;
-            all.update(name.as_os_str().as_encoded_bytes());
-            all.update(&[0]).update(content.finalize().as_bytes());
-        }
-    }
-    Ok(all.finalize().to_hex().to_string())
 }

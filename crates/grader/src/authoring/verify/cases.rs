@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use super::{Check, Remark, Standing, Topic};
-use crate::authoring::shelf::{digest, input_digest};
+use crate::authoring::shelf::input_digest;
 use crate::judge::{
     Entrant, Evidence, Fault, Feed, Judge, Runner, Validation, Validators, in_order,
 };
-use crate::problem::Case;
+use crate::problem::{Case, digest};
 
 /// What the reference made of one case.
 pub(super) struct Answer {
@@ -197,7 +197,11 @@ pub(super) fn answers(
     [
         Check::made(
             Topic::AnswersCurrent,
-            "every stored answer is the reference's",
+            match (judge.problem.takes_answers_from_reference(), judge.referees) {
+                (false, _) => "none are needed, and the reference is accepted on every case",
+                (true, []) => "every stored answer is the reference's",
+                (true, _) => "the checker accepts the reference against every stored answer",
+            },
             stale,
         ),
         Check::made(

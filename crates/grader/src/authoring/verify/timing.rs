@@ -112,7 +112,7 @@ pub(super) fn check(timing: Option<&Timing>, mut near: Vec<Remark>) -> Check {
         return check;
     };
     let summary = format!(
-        "{} suggested (now {}); the slowest right run is {}",
+        "{} suggested (now {}); the slowest run that must fit is {}",
         show_limit(timing.suggestion()),
         show_limit(timing.limit),
         timing.run,

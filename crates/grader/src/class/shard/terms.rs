@@ -91,8 +91,7 @@ impl Terms {
         Self {
             problem,
             case_keys,
-            scoring_key: (judge.problem.package_scoring())
-                .map(|rules| blake3::hash(rules.as_bytes()).to_string()),
+            scoring_key: judge.problem.scoring_key(),
             limits: limits.into(),
             language_limits: of_languages.collect(),
             language_commands,

@@ -160,7 +160,8 @@ fn priced(
         }
     };
     let price = |place: usize| match (is_complete, stated.unwrap_or(sum)) {
-        (true, 0.0) => Price::new(0.0, Reported::Ignored),
+        (_, 0.0) => Price::new(0.0, Reported::Ignored),
+        (false, _) if sum > 0.0 && tests[place].points == 0.0 => Price::new(0.0, Reported::Ignored),
         // Nothing says whether a checker's points would be of the test or of the group.
         (true, points) if scale == Scale::Points => Price::new(points, Reported::Forbidden),
         (true, points) => Price::new(points, Reported::UpToFull),

@@ -1,5 +1,6 @@
 //! A package's own way of scoring: groups within groups, each with its rule.
 
+mod key;
 mod run;
 
 use self::run::Run;

@@ -16,6 +16,14 @@ const TIME: Duration = Duration::from_secs(60);
 const MEMORY: Bytes = Bytes::mib(2048);
 const SCRATCH: Bytes = Bytes::mib(2048);
 const TASKS: u32 = 1024;
+const WINDOWS_HEADERS: [&str; 6] = [
+    "conio.h",
+    "dos.h",
+    "pch.h",
+    "stdafx.h",
+    "tchar.h",
+    "windows.h",
+];
 /// The summary when the compiler ended by itself, within its limits.
 pub(super) const REJECTED: &str = "it doesn't compile";
 
@@ -105,7 +113,9 @@ pub(super) fn run(
         )));
     }
     let hint = hint(&log, language, workshop.level);
-    let log_total = outcome.stderr.total() + stdout.total();
+    let unkept = outcome.stderr.total() + stdout.total() - log.len() as u64;
+    let log = without_chance_names(log, &sandbox);
+    let log_total = log.len() as u64 + unkept;
     Err(ProgramError::Compile(CompileError {
         summary,
         log,
@@ -113,6 +123,18 @@ pub(super) fn run(
         hint,
         language: None,
     }))
+}
+
+/// The same source must give the same words, or feedback would change with every build.
+fn without_chance_names(log: Vec<u8>, sandbox: &Sandbox) -> Vec<u8> {
+    let Ok(text) = str::from_utf8(&log) else {
+        return log;
+    };
+    let text = text
+        .replace(&format!("{}/", sandbox.work_dir().display()), "")
+        .replace(&format!("{}/", sandbox.temp_dir().display()), "/tmp/");
+    let draft = pattern(r"\b(cc)\w{6}(\.[os]\b)|\b(rustc)\w{6}(/)|\b(go-build|go-link)-?\d+");
+    draft.replace_all(&text, "$1$2$3$4$5").into_owned().into()
 }
 
 fn failure(outcome: &Outcome, limits: Limits) -> Result<Option<String>, ProgramError> {
@@ -154,6 +176,20 @@ fn hint(log: &[u8], language: &Language, level: Level) -> Option<String> {
     }
     if pattern(r"testlib\.h(: No such file|' file not found)").is_match(&log) {
         return Some("grader doesn't come with testlib.h; put it beside the source that includes it, or in files/ in a Polygon package".into());
+    }
+    let header = pattern(r"error: '?([\w/+.]+)(?:: No such file|' file not found)").captures(&log);
+    match header.as_ref().map(|found| &found[1]) {
+        Some(name) if language.name == "c" && (name == "bits/stdc++.h" || !name.contains('.')) => {
+            return Some(
+                "this is C++, but it is compiled as C unless its name ends in .cpp".into(),
+            );
+        }
+        Some(name) if WINDOWS_HEADERS.contains(&&*name.to_lowercase()) => {
+            return Some(format!(
+                "{name} exists only on Windows, so the program must do without it"
+            ));
+        }
+        _ => {}
     }
     let missing = pattern("No such file|Permission denied|file not found").is_match(&log);
     (missing && level != Level::Off).then(|| {

@@ -15,6 +15,10 @@ const USUAL_NAMES: [&str; 7] = [
 /// Tests and tools that people keep beside a solution, by folder or by file name.
 const AUXILIARY: &str = r"(?:^|/)(?i:tests?|__tests__)/|(?:^|/)(?:(?i:tests?|gen|generator|brute|stress|checker|validator|setup|conftest)(?:[-_]\w+)?|[^/]*(?:[-_.](?:test|spec)|Tests?))\.\w+$";
 const READS_INPUT: &str = r"\binput\b|stdin|\bopen\(0|readFileSync|readline";
+const COMPILED_READS_INPUT: &str =
+    r"\bcin\b|scanf|getchar|gets\b|System\.in\b|(?i:stdin)|fmt\.Scan|\bread\(";
+/// What the program of an editor's new project prints.
+const GREETS: &str = r#""(?i:hello)\b"#;
 
 /// The only candidate, or else the one with a `declared` name or a usual one.
 pub(super) fn preferred<'a>(candidates: &'a [PathBuf], declared: &[String]) -> Option<&'a PathBuf> {
@@ -173,6 +177,15 @@ fn entry_points<'a>(
     {
         candidates.retain(|path| !is_script(path) || reads_input(path));
     }
+    let works = |path: &PathBuf| {
+        let reads = [READS_INPUT, COMPILED_READS_INPUT].map(pattern);
+        let text = text_of(&folder.join(path));
+        reads.iter().any(|reads| reads.is_match(&text))
+    };
+    if candidates.len() > 1 && candidates.iter().any(works) {
+        candidates
+            .retain(|path| is_script(path) || works(path) || !is_template(folder, path, sources));
+    }
     let tie_breaks: [&dyn Fn(&Path) -> bool; 2] = [&|path| !is_imported(path), &|path| {
         has_main(path) || reads_input(path)
     }];
@@ -182,6 +195,18 @@ fn entry_points<'a>(
         }
     }
     candidates
+}
+
+/// Whether a source only greets or does nothing, as an editor made it, and names none of the others.
+fn is_template(folder: &Path, source: &Path, sources: &[PathBuf]) -> bool {
+    let text = text_of(&folder.join(source));
+    let code = pattern(r"(?m)^\s*(?://|/?\*).*").replace_all(&text, "");
+    let is_idle = code.matches('(').count() <= 1 && !code.contains("<<");
+    let others = sources
+        .iter()
+        .filter(|other| other.file_stem() != source.file_stem());
+    let mut stems = others.filter_map(|other| other.file_stem()?.to_str());
+    (is_idle || pattern(GREETS).is_match(&code)) && !stems.any(|stem| code.contains(stem))
 }
 
 #[cfg(test)]

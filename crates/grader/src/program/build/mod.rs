@@ -33,7 +33,8 @@ pub(super) use products::{is_shared_library, store_files};
 pub(super) use references::Scanner;
 pub(super) use sources::Sources;
 
-use key::Key;
+use crate::problem::Key;
+use key::add_tree;
 
 use super::cache::Entry;
 use super::draft::Draft;
@@ -184,7 +185,7 @@ impl Plan {
         let Some(build) = &language.build else {
             return Ok(Self {
                 invocation: None,
-                key: key.finish(),
+                key: key.hash(),
             });
         };
         let mut draft = workshop.draft();
@@ -237,13 +238,13 @@ impl Plan {
             .chain(&sources.outside)
             .chain(&named)
         {
-            key.add_tree(path);
+            add_tree(&mut key, path);
         }
         if written_in.is_some() {
             // A problem's own source, such as a driver, has its headers beside it.
             for header in named.iter().flat_map(|path| headers_beside(path, language)) {
                 draft.view.show(&header, &workshop.secrets);
-                key.add_tree(&header);
+                add_tree(&mut key, &header);
             }
         }
         key.add(format!(
@@ -259,7 +260,7 @@ impl Plan {
         ));
         Ok(Self {
             invocation: Some(invocation),
-            key: key.finish(),
+            key: key.hash(),
         })
     }
 }

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use oj_sandbox::{Bytes, Sandbox};
 
-use super::key::Key;
 use super::{EXECUTABLE, OUT, Sources, entry};
+use crate::problem::Key;
 use crate::program::cache::Entry;
 use crate::program::language::Assembly;
 use crate::program::{Cache, CompileError, Language, ProgramError};
@@ -74,7 +74,7 @@ pub(in crate::program) fn store_files(
         key.add(path.as_os_str().as_encoded_bytes());
         key.add(content);
     }
-    let key = key.finish();
+    let key = key.hash();
     let fill = |folder: &Path| {
         (files.iter()).try_for_each(|(path, content)| write(&folder.join(path), &mut &**content))
     };

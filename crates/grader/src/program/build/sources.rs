@@ -84,6 +84,10 @@ impl Sources {
             }
             _ => unreachable!("only sources and folders are built"),
         };
+        let language = match is_cpp_in_a_capital_c(&language, &entry) {
+            true => table.named("cpp")?.clone(),
+            false => language,
+        };
         if language.assembly == Assembly::Scripts {
             let sources = scripts::sources(&language, folder, &entry, listed.unwrap_or_default())?;
             return Ok((language, sources));
@@ -180,4 +184,12 @@ impl Sources {
             .filter_map(|source| Some(pattern(source).captures(&manifest)?[1].to_owned()))
             .collect()
     }
+}
+
+/// `.C` is C++ to gcc, and C to whoever names files in capitals.
+fn is_cpp_in_a_capital_c(language: &Language, entry: &Path) -> bool {
+    language.name == "c"
+        && entry.extension().is_some_and(|found| found == "C")
+        && pattern(r"(?m)^[ \t]*#[ \t]*include[ \t]*<(?:\w+|bits/stdc\+\+\.h)>")
+            .is_match(&entry::text_of(entry))
 }

@@ -97,7 +97,7 @@ impl<'a> Bundle<'a> {
                 let is_new = path.is_file() && !self.files.contains_key(&path);
                 // One from outside the package is left for the compiler to miss.
                 let is_ours = || path.starts_with(&self.problem.folder) || self.may_take(&path);
-                if is_new && !found.absolute && is_ours() {
+                if is_new && !found.absolute && is_ours() && !self.is_a_case(&path) {
                     self.take(&path, &path)?;
                     pending.push(path);
                 }
@@ -116,6 +116,14 @@ impl<'a> Bundle<'a> {
         let entry = build::store_files(&self.workshop.cache, &files.collect::<Vec<_>>())?;
         let folder = entry.files.join(inside(&self.folder));
         Ok((entry, folder.components().collect()))
+    }
+
+    fn is_a_case(&self, file: &Path) -> bool {
+        let problem = self.problem;
+        let cases = problem.cases.iter().chain(&problem.left_out);
+        let mut files =
+            cases.flat_map(|case| [problem.input_path(case), problem.new_answer_path(case)]);
+        files.any(|case| case == file)
     }
 
     /// Packages come from strangers, so their links must not fetch the user's files.

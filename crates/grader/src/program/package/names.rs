@@ -45,7 +45,7 @@ const CODES: &[(&str, &str, &str)] = &[
     ("pascal", "Pascal", "pas pp dpr"),
     ("perl", "Perl", "pm"),
     ("php", "PHP", "php"),
-    ("prolog", "Prolog", "pl plg"),
+    ("prolog", "Prolog or Perl", "pl plg"),
     ("python2", "Python 2", "py2"),
     ("python3", "Python 3", "py py3"),
     ("python3numpy", "Python 3 with NumPy", ""),

@@ -115,6 +115,18 @@ impl View {
         from.take_while(move |path| path.starts_with(folder))
     }
 
+    /// What is shown of the program's own folder, each with the entry there that it is or lies in.
+    pub(super) fn own_files(&self) -> Vec<(PathBuf, PathBuf)> {
+        let Some(folder) = &self.own_folder else {
+            return Vec::new();
+        };
+        let with_top = |path: &Path| {
+            let top = path.strip_prefix(folder).ok()?.iter().next()?;
+            Some((path.to_owned(), top.into()))
+        };
+        self.below(folder).filter_map(with_top).collect()
+    }
+
     pub(super) fn policy(&self, level: Level) -> Policy {
         let mut policy = Policy::new(level);
         if level != Level::Off {

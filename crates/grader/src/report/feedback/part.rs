@@ -27,6 +27,8 @@ impl<'a> Part<'a> {
             members.entry(case.group).or_default().push((index, case));
         }
         let total = &submission.score;
+        let sum: f64 = total.groups.iter().map(|group| group.points).sum();
+        let is_a_sum = sum < total.points + 1e-3;
         let mut parts = Vec::new();
         for score in &total.groups {
             let group = &groups[score.group];
@@ -41,9 +43,14 @@ impl<'a> Part<'a> {
                     "earns points only once every case of {} passes",
                     inert(&groups[blocker].name)
                 )),
-                None => (group.scoring == Scoring::All)
-                    .then(|| "earns points only if all its cases pass".into()),
+                None if group.scoring == Scoring::Each => None,
+                None if score.points > 0.0 => Some("earns the credit of its worst case".into()),
+                None => Some("earns points only if all its cases pass".into()),
             };
+            if !is_a_sum && score.points > 0.0 {
+                let rule = "counts by the problem's own rule, under which the mark is not the sum";
+                part.rule.get_or_insert(rule.into());
+            }
             parts.push(part);
         }
         if let Some(cases) = members.remove(&None) {

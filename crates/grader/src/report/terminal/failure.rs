@@ -37,6 +37,22 @@ pub(crate) fn details(
 }
 
 pub(crate) fn explanation(evidence: Option<&Evidence>, hints: &[String], width: usize) -> String {
+    let mut text = explanation_for_student(evidence, &[], width);
+    if let Some(aside) = evidence
+        .map(|found| found.aside.as_bytes())
+        .filter(|aside| !aside.is_empty())
+    {
+        text += &section("for the judges", &ruling::words(aside, width));
+    }
+    text.extend(hints.iter().map(|text| hint(text)));
+    text
+}
+
+pub(crate) fn explanation_for_student(
+    evidence: Option<&Evidence>,
+    hints: &[String],
+    width: usize,
+) -> String {
     let inner = width.saturating_sub(INDENT.len());
     let mut text = String::new();
     if let Some(

@@ -14,7 +14,9 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 pub(crate) use class::{Work, class_heading, class_summary, wrong_despite_full_marks};
-pub(crate) use failure::{compiler_output, describe, details, explanation};
+pub(crate) use failure::{
+    compiler_output, describe, details, explanation, explanation_for_student,
+};
 pub(crate) use summary::{conditions, header, points, summary};
 
 use super::visible;

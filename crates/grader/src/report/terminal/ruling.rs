@@ -58,6 +58,7 @@ fn parts(evidence: &Evidence, width: usize) -> impl Iterator<Item = (&'static st
         .map_or([None, None], |texts| texts.each_ref().map(Some));
     let said = evidence.said.as_bytes();
     let parts = [
+        ("this pass's input", evidence.later_input.as_ref().map(text)),
         ("output", output.map(text)),
         (
             "a right answer",
@@ -70,15 +71,15 @@ fn parts(evidence: &Evidence, width: usize) -> impl Iterator<Item = (&'static st
                 .as_ref()
                 .map(|words| transcript(words, width)),
         ),
-        (
-            "ruling",
-            (!said.is_empty())
-                .then(|| visible::head(said, said.len() as u64, TEXT_LINES, width.max(300))),
-        ),
+        ("ruling", (!said.is_empty()).then(|| words(said, width))),
     ];
     parts
         .into_iter()
         .filter_map(|(title, body)| Some((title, body?)))
+}
+
+pub(super) fn words(said: &[u8], width: usize) -> String {
+    visible::head(said, said.len() as u64, TEXT_LINES, width.max(300))
 }
 
 fn transcript(transcript: &Transcript, width: usize) -> String {

@@ -128,3 +128,13 @@ fn testlib_is_found_beside_a_program_among_others() {
     verify("tools/a.cpp").exits(1);
     verify("tools/q.cpp").exits(1);
 }
+
+#[test]
+fn a_solution_cant_include_an_answer() {
+    let desk = package(CURRENT);
+    let source = "int printf(const char *, ...);\nint main() { printf(\"%d\",\n#include \"../../data/secret/1.ans\"\n); }";
+    let run = test(&desk, &solution(&desk, "a.c", source));
+    if run.json()["sandbox"]["level"] != "off" {
+        run.is("CE").says("1.ans");
+    }
+}
