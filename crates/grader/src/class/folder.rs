@@ -62,6 +62,9 @@ pub(crate) struct OutputFolder {
 }
 
 impl OutputFolder {
+    /// Those that it fills by itself.
+    pub(crate) const OWN_FOLDERS: [&str; 3] = [GRADING_STATE, SOURCES, EDITED];
+
     pub(crate) fn open(path: &Path) -> Result<Self, FolderError> {
         fs::create_dir_all(path.join(GRADING_STATE)).map_err(at(path))?;
         let root = path.canonicalize().map_err(at(path))?;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{anyhow, bail};
 
@@ -34,6 +34,8 @@ pub(super) struct Destination {
 }
 
 impl ReportOptions {
+    pub(super) const FLAGS: [&str; 3] = ["--json", "--junit", "--gradescope"];
+
     /// For a command that has no JUnit report.
     pub(super) fn only_json(json: Option<PathBuf>) -> Self {
         Self {
@@ -45,26 +47,27 @@ impl ReportOptions {
 
     fn asked(&self) -> impl Iterator<Item = (&'static str, &Path, Format)> {
         let all = [
-            ("--json", &self.json, json::write as Format),
-            ("--junit", &self.junit, junit::write),
-            ("--gradescope", &self.gradescope, gradescope::write),
+            (&self.json, json::write as Format),
+            (&self.junit, junit::write),
+            (&self.gradescope, gradescope::write),
         ];
-        all.into_iter()
-            .filter_map(|(flag, path, format)| Some((flag, path.as_deref()?, format)))
+        (Self::FLAGS.into_iter().zip(all))
+            .filter_map(|(flag, (path, format))| Some((flag, path.as_deref()?, format)))
     }
 
     pub(super) fn takes_stdout(&self) -> bool {
         self.asked().any(|(_, path, _)| is_stdout(path))
     }
 
+    /// The canonical paths of the reports' files, whether or not they are there yet.
+    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let paths = self.asked().map(|(_, path, _)| path);
+        paths.filter(|path| !is_stdout(path)).map(resolved)
+    }
+
     /// The canonical paths of the reports that earlier runs have left.
     pub(super) fn existing(&self) -> Vec<PathBuf> {
-        let files = self
-            .asked()
-            .filter(|(_, path, _)| !is_stdout(path) && path.is_file());
-        files
-            .filter_map(|(_, path, _)| path.canonicalize().ok())
-            .collect()
+        self.files().filter(|path| path.is_file()).collect()
     }
 
     /// Refuses to write two reports to one place, or one over anything in `precious`.
@@ -81,7 +84,7 @@ impl ReportOptions {
         }
         match self.existing().into_iter().find(|path| precious(path)) {
             Some(path) => bail!(
-                "{} is part of the program or the problem; write the report elsewhere",
+                "{} belongs to a program, the problem or another input; write the report elsewhere",
                 path.display()
             ),
             None => Ok(()),
@@ -137,16 +140,29 @@ fn is_stdout(path: &Path) -> bool {
         .any(|name| path == *name)
 }
 
-/// The canonical path that a file has, or will have once it is made.
-fn resolved(path: &Path) -> PathBuf {
+/// The canonical path that a file has, or will have once it and its folders are made.
+pub(super) fn resolved(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let through = |above: &Path| {
-        let (mut real, rest) = (above.canonicalize().ok()?, path.strip_prefix(above).ok()?);
-        real.extend(rest);
-        Some(real)
-    };
-    let real = path.ancestors().find_map(through);
-    real.unwrap_or(path)
+    let mut real = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(real.pop()),
+            _ => real.push(part),
+        }
+        real = real.canonicalize().unwrap_or(real);
+    }
+    real
+}
+
+/// Whether a file holds a JSON report, or was opened for one by a run that was cut short.
+pub(super) fn is_earlier_report(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
+    start.retain(|byte| !byte.is_ascii_whitespace());
+    match read {
+        Ok(0) => path.extension().is_some_and(|kind| kind == "json"),
+        _ => start.starts_with(br#"{"kind":"report""#),
+    }
 }
 
 fn unwritable(path: &Path, cause: &io::Error) -> anyhow::Error {

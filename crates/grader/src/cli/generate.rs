@@ -60,7 +60,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let session = Session::open_unfinished(&args.problem, &args.run)?;
     let problem = &session.problem;
     let specs = Tools::read(&session, &args.tools, &[Role::Generator, Role::Reference])?;
-    let secrets = specs.secrets(&session, &[], &ReportOptions::only_json(None))?;
+    let secrets = specs.secrets(&session, &[], &ReportOptions::only_json(None));
     let mut shelf = Shelf::open(problem, args.problem.raw, args.into.as_deref(), "generated")?;
     let (level, tools) = session.contained(secrets, &screen, |workshop| {
         specs.prepare(&session, workshop, &screen)

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::Status;
 use super::results::{self, Papers, ResultOptions};
-use super::{Status, screen};
+use super::screen::{self, Screen};
 use crate::class::{Merger, Store, check_purpose};
 use crate::report::terminal::{self, DIM, counted};
 
@@ -25,7 +26,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
-    let screen = args.results.screen();
+    let screen = Screen::new(args.results.reports().takes_stdout());
     check_purpose(&args.output, None)?;
     // From the second time on, `merge all/* -o all/graded` names the output too.
     let output = args.output.canonicalize().ok();
@@ -39,12 +40,15 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
 
     let class = &mut merger.judged.class;
     args.results.check_scope(class.problem.left_out)?;
+    let inputs = shards.iter().chain(&class.problem_folders);
+    args.results.check_reports(inputs, &args.output)?;
     let students = class.rows.iter_mut().map(|row| &mut row.student);
     let papers = Papers::read(&args.results, &args.output, students.collect())?;
     let output = results::open(&args.output, None)?;
     let students = class.rows.iter().map(|row| &row.student);
-    results::reserve(&args.results, &papers, students, &output)?;
+    results::reserve(&papers, students, &output)?;
     let store = Store::open(&output).map_err(|cause| output.failed(cause))?;
+    let reports = results::open_reports(&args.results, &output)?;
 
     let (class, remarks) = (&merger.judged.class, &merger.judged.remarks);
     let problem = &class.problem;
@@ -83,5 +87,5 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         store: &store,
     };
     let judged = merger.move_into(&output, &store)?;
-    results::publish(&args.results, papers, judged, output, &ending)
+    results::publish(&args.results, papers, judged, output, reports, &ending)
 }

@@ -3,28 +3,14 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
+use super::destination::ReportOptions;
 use crate::report::visible;
 
 /// The user's own command, narrowed to one case and without its reports.
 pub(super) fn command(case: &str) -> String {
-    let mut given = std::env::args_os();
-    let mut words: Vec<OsString> = Vec::new();
-    let mut end_of_flags = None;
-    while let Some(word) = given.next() {
-        let mut parts = word.as_bytes().splitn(2, |&byte| byte == b'=');
-        match (parts.next().unwrap_or_default(), parts.next()) {
-            (b"--filter" | b"--json" | b"--junit", None) => drop(given.next()),
-            (b"--filter" | b"--json" | b"--junit" | b"--fail-fast", _) => {}
-            (b"--", None) => {
-                end_of_flags = Some(word);
-                break;
-            }
-            _ => words.push(word),
-        }
-    }
-    words.extend(["--filter".into(), case.into()]);
-    words.extend(end_of_flags.into_iter().chain(given));
-    joined(&words)
+    let dropped = [&ReportOptions::FLAGS[..], &["--filter"]].concat();
+    let added = ["--filter".into(), case.into()];
+    amended("test", &dropped, &["--fail-fast"], &added)
 }
 
 /// The user's own command as `subcommand`, with `added`, and less the `switches` and the

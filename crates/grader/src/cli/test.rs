@@ -179,13 +179,9 @@ pub(super) fn refuse_stray_words(
 fn read_programs(args: &Args, session: &Session) -> anyhow::Result<(Programs<Spec>, Secrets)> {
     let candidate = session.candidate(&args.program, args.language.as_deref())?;
     let reference = session.reference_if_needed(args.live)?;
-    // A reference that isn't run is hidden all the same.
-    let tools = Tools {
-        reference: session.reference().and_then(Result::ok),
-        generator: None,
-        validators: Default::default(),
-    };
-    let secrets = tools.secrets(session, std::slice::from_ref(&candidate), &args.reports)?;
+    let tools = Tools::only_reference(session);
+    tools.check_reports(session, &candidate.named_paths(), &args.reports)?;
+    let secrets = tools.secrets(session, std::slice::from_ref(&candidate), &args.reports);
     Ok((
         Programs {
             candidate,

@@ -1,6 +1,6 @@
 //! The problem's own programs, from flags or problem.toml to entrants.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 use oj_sandbox::Bytes;
@@ -60,26 +60,49 @@ impl Tools<Spec> {
         })
     }
 
-    /// What `candidates` must not see. Also refuses a report that would replace any of it.
+    /// For a command that runs no other. A reference that isn't run is kept safe all the same.
+    pub(super) fn only_reference(session: &Session) -> Self {
+        Self {
+            reference: session.reference().and_then(Result::ok),
+            generator: None,
+            validators: Validators::default(),
+        }
+    }
+
+    /// The files of these programs, and of all that the problem states.
+    pub(super) fn named_paths(&self, session: &Session) -> Vec<PathBuf> {
+        let stated = session.stated_programs();
+        let all = self.iter().chain(&stated);
+        all.flat_map(Spec::named_paths).collect()
+    }
+
+    /// Refuses a report that would replace a program, a file of the problem or one of `inputs`,
+    /// which are canonical.
+    pub(super) fn check_reports(
+        &self,
+        session: &Session,
+        inputs: &[PathBuf],
+        reports: &ReportOptions,
+    ) -> anyhow::Result<()> {
+        let problem = &session.problem;
+        reports.check(|path| {
+            let zip = problem.zipped.iter().flat_map(|zip| zip.canonicalize());
+            inputs.iter().any(|input| input == path)
+                || zip.chain(self.named_paths(session)).any(|own| own == path)
+                || Secrets::new(Some(problem)).covers(path)
+                || session.languages.is_code(path)
+        })
+    }
+
+    /// What `candidates` must not see.
     pub(super) fn secrets(
         &self,
         session: &Session,
         candidates: &[Spec],
         reports: &ReportOptions,
-    ) -> anyhow::Result<Secrets> {
+    ) -> Secrets {
         let mut secrets = Secrets::new(Some(&session.problem));
         let own: Vec<_> = candidates.iter().flat_map(Spec::named_paths).collect();
-        let stated = session.stated_programs();
-        let others: Vec<_> = self
-            .iter()
-            .chain(&stated)
-            .flat_map(Spec::named_paths)
-            .collect();
-        reports.check(|path| {
-            secrets.covers(path)
-                || own.iter().chain(&others).any(|named| named == path)
-                || session.languages.is_source(path)
-        })?;
         // A tool may be run from the very folder that a candidate is in.
         let is_shared = |path: &Path| {
             let folders = candidates.iter().map(Spec::own_folder);
@@ -87,7 +110,7 @@ impl Tools<Spec> {
                 .chain(own.iter().map(AsRef::as_ref))
                 .any(|own| own.starts_with(path))
         };
-        others
+        self.named_paths(session)
             .into_iter()
             .filter(|path| !is_shared(path))
             .for_each(|path| secrets.hide_program(path));
@@ -95,7 +118,7 @@ impl Tools<Spec> {
             .existing()
             .into_iter()
             .for_each(|path| secrets.hide(path));
-        Ok(secrets)
+        secrets
     }
 
     pub(super) fn prepare(

@@ -64,7 +64,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let specs = known.solutions.iter().map(|known| spec(&session, known));
     let specs = specs.collect::<Result<Vec<_>, _>>()?;
     let candidates = Vec::from_iter(specs.iter().flatten().cloned());
-    let mut secrets = tools.secrets(&session, &candidates, &reports)?;
+    let inputs = Vec::from_iter(candidates.iter().flat_map(Spec::named_paths));
+    tools.check_reports(&session, &inputs, &reports)?;
+    let mut secrets = tools.secrets(&session, &candidates, &reports);
     if let Some(folder) = known.folder {
         secrets.hide_program(folder);
     }

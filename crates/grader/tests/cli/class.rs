@@ -493,3 +493,71 @@ fn partial_marks_are_called_so_and_never_uploaded() {
         .exits(2)
         .says("would replace");
 }
+
+#[test]
+fn the_report_replaces_no_input_and_no_other_result() {
+    let desk = classroom();
+    desk.write("class/cat/notes.txt", "mine");
+    desk.write("roster.csv", "login\nann\nbob\n");
+    desk.write("changes.csv", "student,mark,add,reason\n");
+    let papers = ["--roster", "roster.csv", "--overrides", "changes.csv"];
+    for input in [
+        "cases/1.out",
+        "new/../cases/1.out",
+        "class/cat/notes.txt",
+        "roster.csv",
+        "changes.csv",
+    ] {
+        let content = || read(&desk, input.trim_start_matches("new/../"));
+        let before = content();
+        grade(&desk, &[&papers[..], &["--json", input]].concat())
+            .exits(2)
+            .says("write the report elsewhere");
+        assert_eq!(content(), before);
+    }
+    for result in ["gradebook.csv", "feedback/ann.txt", ".grader/version"] {
+        grade(&desk, &["--json", &format!("out/{result}")])
+            .exits(2)
+            .says("would replace");
+    }
+    assert!(!desk.path("out").exists());
+
+    let zip = crate::downloads::zip(&[("ann.c", doubler(false).as_bytes())]);
+    let path = desk.write("class.zip", &zip);
+    desk.grader(&["grade", "class.zip", "-o", "out", "--json", "class.zip"])
+        .exits(2);
+    assert_eq!(fs::read(path).unwrap(), zip);
+
+    desk.grader(&["grade", "class", "-o", "shard", "--shard", "1/1"])
+        .exits(0);
+    for input in ["shard/results.jsonl", "cases/1.out"] {
+        desk.grader(&["merge", "shard", "-o", "out", "--json", input])
+            .exits(2)
+            .says("write the report elsewhere");
+    }
+    desk.grader(&["merge", "shard", "-o", "out", "--json", "new/r.json"])
+        .exits(0);
+    assert_eq!(read(&desk, "new/r.json"), read(&desk, "out/report.json"));
+}
+
+#[test]
+fn the_report_goes_wherever_else_it_is_sent() {
+    let desk = classroom();
+    grade(&desk, &["--json", "cases"])
+        .exits(2)
+        .says("can't write the report cases");
+    assert!(!desk.path("out/sources").exists());
+    for file in [
+        "out/report.json",
+        "out/r.json",
+        "new/r.json",
+        "class/r.json",
+    ] {
+        for _ in 0..2 {
+            grade(&desk, &["--json", file]).exits(0);
+            assert_eq!(read(&desk, file), read(&desk, "out/report.json"));
+        }
+    }
+    let run = grade(&desk, &["--json", "/dev/stdout"]);
+    assert_eq!(run.exits(0).stdout, read(&desk, "out/report.json"));
+}

@@ -165,3 +165,12 @@ fn a_folder_with_no_program_is_ns_in_the_reports_and_still_a_wrong_call() {
     let junit = std::fs::read_to_string(desk.path("junit.xml")).unwrap();
     assert!(junit.contains("<failure message=\"NS: the submission holds no "));
 }
+
+#[test]
+fn the_rerun_command_writes_no_report() {
+    let desk = echo_cases(&["1"]);
+    let reports = ["--json=a", "--junit", "b", "--gradescope", "c"];
+    desk.grader(&[&["test", "true", "--fail-fast"], &reports[..]].concat())
+        .exits(1)
+        .says(" test true --filter 1\n");
+}

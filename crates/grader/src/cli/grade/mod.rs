@@ -68,7 +68,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
             "{flag} is for the whole class, and a shard has only a part; give it to `grader merge`"
         );
     }
-    let screen = args.results.screen();
+    let screen = Screen::new(args.results.reports().takes_stdout());
     let mut session = open_session(args)?;
     let reference = session.reference_if_needed(false)?;
     let needed = [Role::Reference, Role::Generator];
@@ -86,11 +86,12 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         Some(_) => None,
     };
     check_rejudge(args, &download)?;
+    places::check_reports(args, &session, tools.as_ref())?;
 
     let output = places::open_output(args, &session)?;
     if let Some(papers) = &papers {
         let students = download.hand_ins.iter().map(|hand_in| &hand_in.student);
-        results::reserve(&args.results, papers, students, &output)?;
+        results::reserve(papers, students, &output)?;
     }
     let store = Store::open(&output).map_err(|cause| output.failed(cause))?;
     let class_size = download.hand_ins.len();
@@ -100,6 +101,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         .transpose()?;
     // Only now, so that exit 3 never leaves a shard that an earlier run finished.
     let level = choose_level(args, &session)?;
+    let reports = results::open_reports(&args.results, &output)?;
     forget(args, &store).map_err(|cause| output.failed(cause))?;
     announce(args, &session.problem, &download, class_size, &screen);
     (papers.iter().flat_map(|papers| &papers.notices)).for_each(|notice| screen::notice(notice));
@@ -123,7 +125,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         store: &store,
     };
     match papers {
-        Some(papers) => results::publish(&args.results, papers, judged, output, &ending),
+        Some(papers) => results::publish(&args.results, papers, judged, output, reports, &ending),
         None => ending.sum_up(&judged, output, &ShardWriter::FILES),
     }
 }

@@ -4,6 +4,7 @@ use anyhow::bail;
 
 use super::Args;
 use crate::class::{Download, OutputFolder};
+use crate::cli::destination::resolved;
 use crate::cli::results;
 use crate::cli::session::Session;
 use crate::cli::tools::Tools;
@@ -36,14 +37,20 @@ pub(super) fn open_download(args: &Args, session: &Session) -> anyhow::Result<Do
     Ok(download)
 }
 
+pub(super) fn check_reports(
+    args: &Args,
+    session: &Session,
+    tools: Option<&Tools<Spec>>,
+) -> anyhow::Result<()> {
+    (args.results).check_reports([&args.submissions].into_iter(), &args.output)?;
+    let reference = Tools::only_reference(session);
+    (tools.unwrap_or(&reference)).check_reports(session, &[], &args.results.reports())
+}
+
 pub(super) fn open_output(args: &Args, session: &Session) -> anyhow::Result<OutputFolder> {
-    let absolute = std::path::absolute(&args.output)?;
-    let existing = absolute
-        .ancestors()
-        .find_map(|path| path.canonicalize().ok())
-        .unwrap_or_default();
+    let output = resolved(&args.output);
     let private = session.problem.private_paths();
-    if private.iter().any(|cases| existing.starts_with(cases)) {
+    if private.iter().any(|cases| output.starts_with(cases)) {
         bail!(
             "{} lies among the problem's own files; name another folder with -o",
             args.output.display()
@@ -60,16 +67,12 @@ pub(super) fn secrets(
     output: &OutputFolder,
 ) -> Secrets {
     let mut secrets = Secrets::new(Some(&session.problem));
-    let programs = session.stated_programs();
-    let reference = session.reference().and_then(Result::ok);
-    let named = programs
-        .iter()
-        .chain(&reference)
-        .chain(tools.into_iter().flat_map(Tools::iter))
-        .flat_map(Spec::named_paths);
+    let reference = Tools::only_reference(session);
+    let named = tools.unwrap_or(&reference).named_paths(session);
     let class = (args.results.papers().chain([&args.submissions]))
         .filter_map(|path| path.canonicalize().ok());
     named
+        .into_iter()
         .chain(class)
         .chain([output.root().to_owned()])
         .for_each(|path| secrets.hide_program(path));

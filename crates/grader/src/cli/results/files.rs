@@ -1,12 +1,12 @@
 //! What goes into the output folder, and under which names.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{anyhow, bail};
+use anyhow::bail;
 
 use super::{Papers, ResultOptions};
 use crate::class::{Class, OutputFolder, Overrides, Share, Student, check_purpose};
+use crate::cli::destination::{Destination, ReportOptions, resolved};
 use crate::cli::screen;
 use crate::report::gradebook::{self, Filled};
 use crate::report::{feedback, html, json};
@@ -15,10 +15,11 @@ pub(in crate::cli) const GRADEBOOK: &str = "gradebook.csv";
 const UPLOAD: &str = "upload.csv";
 const PAGE: &str = "report.html";
 const REPORT: &str = "report.json";
+const FEEDBACK: &str = "feedback";
 pub(super) const OVERRIDES: &str = "overrides.csv";
 
 fn feedback_file(student: &Student) -> PathBuf {
-    Path::new("feedback").join(format!("{}.txt", student.id))
+    Path::new(FEEDBACK).join(format!("{}.txt", student.id))
 }
 
 /// For one share of a class, or with `None` for the whole of it.
@@ -28,22 +29,44 @@ pub(in crate::cli) fn open(path: &Path, share: Option<Share>) -> anyhow::Result<
     Ok(output)
 }
 
+/// Refuses a report in the place of anything else that is written in `output`.
+pub(super) fn check_apart(reports: &ReportOptions, output: &Path) -> anyhow::Result<()> {
+    let output = resolved(output);
+    let ours = [GRADEBOOK, UPLOAD, PAGE, OVERRIDES, FEEDBACK];
+    let is_ours = |file: &PathBuf| {
+        let mut names = ours.iter().chain(&OutputFolder::OWN_FOLDERS);
+        names.any(|name| file.starts_with(output.join(name)))
+    };
+    match reports.files().find(is_ours) {
+        Some(file) => bail!(
+            "--json would replace {}, a place that the results need; name another file, or use {REPORT} there",
+            file.display()
+        ),
+        None => Ok(()),
+    }
+}
+
+/// Opens `--json`, unless it names the report that is written anyway.
+pub(in crate::cli) fn open_reports(
+    args: &ResultOptions,
+    output: &OutputFolder,
+) -> anyhow::Result<Vec<Destination>> {
+    let reports = args.reports();
+    match reports
+        .files()
+        .any(|file| file == output.root().join(REPORT))
+    {
+        true => Ok(Vec::new()),
+        false => reports.open(),
+    }
+}
+
 /// Fails now if a file could not be written later. `students` are those with a hand-in.
 pub(in crate::cli) fn reserve<'a>(
-    args: &ResultOptions,
     papers: &'a Papers,
     students: impl Iterator<Item = &'a Student>,
     output: &OutputFolder,
 ) -> anyhow::Result<()> {
-    if let Some(json) = args.json.as_ref().and_then(|path| path.canonicalize().ok())
-        && let Ok(name) = json.strip_prefix(output.root())
-        && name != REPORT
-    {
-        bail!(
-            "--json would replace {}; the report is written to {REPORT} there anyway",
-            json.display()
-        );
-    }
     let students = students.chain(&papers.absent);
     let names = [GRADEBOOK, PAGE, REPORT]
         .into_iter()
@@ -90,25 +113,5 @@ pub(super) fn write(
         output.offer(OVERRIDES.as_ref(), Overrides::TEMPLATE.as_bytes())?;
         files.push(OVERRIDES);
     }
-    if let Some(path) = &args.json {
-        copy_report(&output.root().join(REPORT), path).map_err(|cause| {
-            anyhow!(
-                "can't write the report {}: {cause}; name a file in a folder that you can write to",
-                path.display()
-            )
-        })?;
-    }
     Ok(files)
-}
-
-fn copy_report(report: &Path, to: &Path) -> std::io::Result<()> {
-    let mut report_file = std::fs::File::open(report)?;
-    if to == "-" {
-        // A reader that has gone doesn't undo the grading.
-        let _ = std::io::copy(&mut report_file, &mut std::io::stdout())
-            .and_then(|_| std::io::stdout().flush());
-    } else if to.canonicalize().ok().as_deref() != Some(report) {
-        std::io::copy(&mut report_file, &mut std::fs::File::create(to)?)?;
-    }
-    Ok(())
 }

@@ -6,11 +6,12 @@ mod papers;
 use std::path::Path;
 
 use super::Status;
+use super::destination::Destination;
 use super::screen::{self, Screen};
 use crate::class::{Judged, OutputFolder, Row, Store};
 use crate::judge::Verdict;
-use crate::report::terminal;
-pub(super) use files::{GRADEBOOK, open, reserve};
+use crate::report::{json, terminal};
+pub(super) use files::{GRADEBOOK, open, open_reports, reserve};
 pub(super) use papers::{Papers, ResultOptions};
 
 /// What it takes to bring a run to its end.
@@ -29,6 +30,7 @@ pub(super) fn publish(
     papers: Papers,
     mut judged: Judged,
     output: OutputFolder,
+    reports: Vec<Destination>,
     ending: &Ending,
 ) -> anyhow::Result<Status> {
     let Judged { class, remarks, .. } = &mut judged;
@@ -49,7 +51,10 @@ pub(super) fn publish(
     let filled = papers.sheet.map(|sheet| sheet.fill(class)).transpose();
     let sheet = filled.as_ref().ok().and_then(Option::as_ref);
     let files = files::write(options, class, sheet, &output)?;
+    let write = |report: Destination| report.write_with(|out| json::write_class(class, out));
+    let written = reports.into_iter().try_for_each(write);
     let status = ending.sum_up(&judged, output, &files)?;
+    written?;
     filled?;
     Ok(status)
 }

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 
-use super::files::OVERRIDES;
+use super::files::{self, OVERRIDES};
 use crate::class::{Adjustment, Overrides, Roster, Student};
-use crate::cli::screen::Screen;
+use crate::cli::destination::{ReportOptions, is_earlier_report};
 use crate::report::gradebook::Sheet;
 
 #[derive(clap::Args)]
@@ -25,12 +25,29 @@ pub(in crate::cli) struct ResultOptions {
     gradebook_column: Option<String>,
     /// Write the JSON report here too; `-` is standard output, which then carries nothing else
     #[arg(long, value_name = "FILE")]
-    pub(super) json: Option<PathBuf>,
+    json: Option<PathBuf>,
 }
 
 impl ResultOptions {
-    pub(in crate::cli) fn screen(&self) -> Screen {
-        Screen::new(self.json.as_deref() == Some(Path::new("-")))
+    pub(in crate::cli) fn reports(&self) -> ReportOptions {
+        ReportOptions::only_json(self.json.clone())
+    }
+
+    /// Refuses a `--json` that would replace a paper, a result in `output`, or anything but an
+    /// earlier report in one of `inputs`.
+    pub(in crate::cli) fn check_reports<'a>(
+        &self,
+        inputs: impl Iterator<Item = &'a PathBuf>,
+        output: &Path,
+    ) -> anyhow::Result<()> {
+        let reports = self.reports();
+        files::check_apart(&reports, output)?;
+        let papers = Vec::from_iter(self.papers().flat_map(|paper| paper.canonicalize()));
+        let inputs = Vec::from_iter(inputs.flat_map(|input| input.canonicalize()));
+        reports.check(|path| {
+            let is_input = inputs.iter().any(|input| path.starts_with(input));
+            papers.iter().any(|paper| paper == path) || (is_input && !is_earlier_report(path))
+        })
     }
 
     /// The files that are to be read.

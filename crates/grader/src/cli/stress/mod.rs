@@ -85,6 +85,7 @@ pub(super) struct Args {
 /// The input that `--from` names.
 struct Given {
     name: String,
+    path: PathBuf,
     input: Vec<u8>,
 }
 
@@ -107,7 +108,10 @@ pub(super) fn run(mut args: Args) -> anyhow::Result<Status> {
         None => &[Role::Reference, Role::Generator],
     };
     let mut specs = Tools::read(&session, &args.tools, needed)?;
-    let secrets = specs.secrets(&session, std::slice::from_ref(&spec), &reports)?;
+    let mut inputs = spec.named_paths();
+    inputs.extend(given.iter().flat_map(|given| given.path.canonicalize()));
+    specs.check_reports(&session, &inputs, &reports)?;
+    let secrets = specs.secrets(&session, std::slice::from_ref(&spec), &reports);
     specs.generator.take_if(|_| given.is_some());
     let shelf = args
         .save
@@ -257,7 +261,10 @@ fn given(problem: &Problem, case: &str, raw: bool) -> anyhow::Result<Given> {
     let read = CaseFile::open(&path, raw)?
         .take(LARGEST_GIVEN.0 + 1)
         .read_to_end(&mut input);
-    read.map_err(|cause| CaseFileError { path, cause })?;
+    read.map_err(|cause| CaseFileError {
+        path: path.clone(),
+        cause,
+    })?;
     if input.len() as u64 > LARGEST_GIVEN.0 {
         bail!(
             "--from {case} is over {LARGEST_GIVEN}, which is too large to shrink; start from a smaller input"
@@ -265,6 +272,7 @@ fn given(problem: &Problem, case: &str, raw: bool) -> anyhow::Result<Given> {
     }
     Ok(Given {
         name: name.into(),
+        path,
         input,
     })
 }

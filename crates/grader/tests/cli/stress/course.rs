@@ -182,6 +182,17 @@ fn mistakes_in_the_call_name_their_remedy() {
     desk.grader(&["stress", "cat", "--json", "gen"])
         .exits(2)
         .says("write the report elsewhere");
+    desk.write("given.txt", "1\n");
+    desk.grader(&[
+        "stress",
+        "cat",
+        "--from",
+        "given.txt",
+        "--json",
+        "given.txt",
+    ])
+    .exits(2)
+    .says("write the report elsewhere");
     desk.grader(&["stress", "sh", "sol"])
         .exits(2)
         .says("put a command line in quotes");
