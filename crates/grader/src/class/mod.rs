@@ -2,6 +2,7 @@
 
 // What was handed in, and by whom.
 mod download;
+mod figure;
 mod identity;
 mod matching;
 mod overrides;
@@ -31,6 +32,7 @@ mod store;
 pub(crate) use answers::make_missing;
 pub(crate) use counterexamples::{Counterexample, Hunter};
 pub(crate) use download::{Download, HandIn};
+pub(crate) use figure::{Figure, Reading};
 pub(crate) use folder::OutputFolder;
 use folder::sources_of;
 pub(crate) use grading::{Graded, Grading};
@@ -39,11 +41,11 @@ pub(crate) use keys::of_tools as tools_key;
 pub(crate) use matching::{Pairing, pair};
 pub(crate) use outline::Outline;
 pub(crate) use overrides::Overrides;
-pub(crate) use people::{Columns, Person, count_headings};
+pub(crate) use people::{Columns, Person, count_headings, is_canvas_assignment};
 pub(crate) use roster::Roster;
 pub(crate) use row::{Class, Detail, Judged, Remarks, Row};
 pub(crate) use shard::{Merger, Register, ShardWriter, Share, Terms, check_purpose};
 pub(crate) use stage::Stage;
 pub(crate) use store::{Marks, Store};
 pub(crate) use student::{Adjustment, Change, Student};
-pub(crate) use table::{Record, Table, TableError, number};
+pub(crate) use table::{Record, Table, TableError};

@@ -6,10 +6,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::identity::{folded, is_digits, words};
+use super::identity::{folded, words};
 use super::matching::Directory;
-use super::table::{Record, Table, TableError, number};
-use super::{Adjustment, Change, Student};
+use super::table::{Record, Table, TableError};
+use super::{Adjustment, Change, Reading, Student};
 
 const STUDENT: &[&str] = &["student", "id", "studentid"];
 const MARK: &[&str] = &["mark", "setmark", "set"];
@@ -151,22 +151,10 @@ fn change(mark: &str, add: &str, delimiter: u8) -> Result<Change, String> {
 }
 
 fn points(text: &str, delimiter: u8) -> Result<f64, String> {
-    // Where commas part the cells, a point is the decimal sign.
-    let marks: &[char] = if delimiter == b',' {
-        &[',']
-    } else {
-        &[',', '.']
-    };
-    let may_be_thousands = text.split_once(marks).is_some_and(|(whole, rest)| {
-        rest.len() == 3
-            && is_digits(rest)
-            && number(whole).is_some_and(|n| (1.0..1000.0).contains(&n.abs()))
-    });
-    match number(text) {
-        Some(_) if may_be_thousands => Err(format!(
-            "{text} may be a fraction or thousands; write it with no separator, or with two or four decimals"
-        )),
-        Some(points) => Ok(points),
-        None => Err(format!("{text} is not a number; write points, such as 7.5")),
-    }
+    let reading = Reading::of(text)
+        .ok_or_else(|| format!("{text} is not a number; write points, such as 7.5"))?;
+    let figure = reading.in_cell(delimiter).ok_or_else(|| {
+        format!("{text} may be a fraction or thousands; write it with no separator, or with two or four decimals")
+    })?;
+    Ok(figure.value)
 }

@@ -1,7 +1,5 @@
 //! Finds the columns of a table that say who each row is.
 
-use regex_lite::Regex;
-
 use super::identity::{Account, Identity, is_digits, words};
 use super::table::{Record, Table, TableError};
 
@@ -196,6 +194,14 @@ impl Columns {
     }
 }
 
+/// Whether a heading has the form `Title (number)`.
+pub(crate) fn is_canvas_assignment(heading: &str) -> bool {
+    let parts = heading
+        .strip_suffix(')')
+        .and_then(|rest| rest.rsplit_once('('));
+    parts.is_some_and(|(_, number)| is_digits(number))
+}
+
 /// A teacher's own list may have an `ID` too, so it takes more than that.
 fn canvas_user_column(table: &Table) -> Option<usize> {
     let find = |wanted: &str| {
@@ -205,9 +211,8 @@ fn canvas_user_column(table: &Table) -> Option<usize> {
             .position(|text| text.eq_ignore_ascii_case(wanted))
     };
     let id = find("ID")?;
-    let assignment = Regex::new(r"\(\d+\)$").expect("a valid pattern");
     let signs = [
-        table.header.texts().any(|text| assignment.is_match(text)),
+        table.header.texts().any(is_canvas_assignment),
         find("Section").is_some(),
         // Where the points possible are.
         table

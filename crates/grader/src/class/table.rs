@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use oj_sandbox::Bytes;
-use unicode_normalization::UnicodeNormalization;
 
 use super::identity::is_digits;
 use crate::problem::entry_names::legacy_encoding;
@@ -262,15 +261,4 @@ fn records(text: &str, delimiter: u8) -> (Vec<Record>, Option<String>) {
         start += raw.len();
     }
     (rows, None)
-}
-
-/// A number with a decimal point or a decimal comma.
-pub(crate) fn number(text: &str) -> Option<f64> {
-    let plain = |c| match c {
-        ',' => '.',
-        '−' | '–' => '-',
-        _ => c,
-    };
-    let text: String = text.nfkc().map(plain).collect();
-    text.parse().ok().filter(|number: &f64| number.is_finite())
 }

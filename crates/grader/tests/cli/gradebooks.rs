@@ -77,3 +77,40 @@ fn a_doubtful_sheet_stops_the_run_before_any_grading() {
         .says("\"Quiz (7)\", \"Marbles (8)\"");
     assert!(!desk.path("out").exists());
 }
+
+#[test]
+fn a_maximum_in_the_thousands_is_read_or_refused_and_never_guessed() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let canvas = |maxima: &str| {
+        format!(
+            "Student;ID;SIS Login ID;HW (7);Quiz (8)\nPoints Possible;;;{maxima}\nAda;1;ada;<mark>;\n"
+        )
+    };
+    let blackboard = |total: &str| format!("Username;HW [{total}] |7\nada;<mark>\n");
+    for (sheet, outcome) in [
+        (canvas("1,001.00;10.00"), Ok("500.5")),
+        (canvas("1.001,00;10,00"), Ok("500,5")),
+        (canvas("1,001;7.50"), Ok("500.5")),
+        (canvas("1,001;10"), Err("may be a fraction or thousands")),
+        (canvas("many;10.00"), Err("many, which is not a number")),
+        (blackboard("Total Pts: 1,001 Score"), Ok("500.5")),
+        (blackboard("Total : 1\u{a0}001,00 Note"), Ok("500,5")),
+        (blackboard("Punkte: 1.001"), Err("fraction or thousands")),
+    ] {
+        let desk = class();
+        desk.case("2", "", "0\n");
+        desk.write("roster.csv", "login,name\nada,Ada Example\n");
+        desk.write("sheet.csv", sheet.replace("<mark>", ""));
+        let run = desk.grader(&[&GRADE[..], &["--gradebook-column", "HW"]].concat());
+        match outcome {
+            Ok(mark) => {
+                run.exits(0);
+                let upload = fs::read_to_string(desk.path("out/upload.csv")).unwrap();
+                assert_eq!(upload, sheet.replace("<mark>", mark));
+            }
+            Err(words) => drop(run.exits(2).says(words)),
+        }
+    }
+}

@@ -1,14 +1,41 @@
 //! Finds the column of a course system's sheet that takes the marks, and its maximum.
 
+use std::collections::BTreeSet;
+
 use regex_lite::Regex;
 
-use crate::class::{Columns, Table, TableError, number};
+use crate::class::{Columns, Figure, Reading, Table, TableError, is_canvas_assignment};
 
 #[derive(Debug)]
 pub(super) struct MarkColumn {
     pub index: usize,
-    /// As the sheet writes it.
-    pub maximum: Option<String>,
+    pub maximum: Option<Figure>,
+}
+
+/// A column that can take marks.
+struct Candidate<'a> {
+    index: usize,
+    /// As the sheet writes it, and what that comes to if it is clear.
+    maximum: Option<(&'a str, Option<Figure>)>,
+}
+
+impl Candidate<'_> {
+    fn confirm(self, table: &Table) -> Result<MarkColumn, TableError> {
+        let clear = |(text, figure): (&str, Option<Figure>)| {
+            let doubt = match Reading::of(text) {
+                Some(_) => "may be a fraction or thousands",
+                None => "is not a number",
+            };
+            figure.ok_or_else(|| table.error(format!(
+                "the maximum of {:?} is {text}, which {doubt}; write it there as plain digits, or with two decimals",
+                table.header.text(self.index)
+            )))
+        };
+        Ok(MarkColumn {
+            index: self.index,
+            maximum: self.maximum.map(clear).transpose()?,
+        })
+    }
 }
 
 /// The column called `wanted`, or else the only one that can take marks.
@@ -22,8 +49,8 @@ pub(super) fn choose(
         (_, Some(_)) => Vec::from_iter(of_worksheet(table)),
         _ => of_export(table, people),
     };
-    let heading = |column: &MarkColumn| table.header.text(column.index);
-    let list = |columns: &[MarkColumn]| {
+    let heading = |column: &Candidate| table.header.text(column.index);
+    let list = |columns: &[Candidate]| {
         let quoted: Vec<_> = columns
             .iter()
             .map(|column| format!("{:?}", heading(column)))
@@ -37,14 +64,14 @@ pub(super) fn choose(
         ));
     }
     if let Some(wanted) = wanted.map(|wanted| wanted.trim().to_lowercase()) {
-        let is_exact = |column: &MarkColumn| heading(column).to_lowercase() == wanted;
+        let is_exact = |column: &Candidate| heading(column).to_lowercase() == wanted;
         match fitting.iter().any(is_exact) {
             true => fitting.retain(is_exact),
             false => fitting.retain(|column| is_titled(&heading(column).to_lowercase(), &wanted)),
         }
     }
     match fitting.len() {
-        1 => Ok(fitting.remove(0)),
+        1 => fitting.remove(0).confirm(table),
         0 => Err(table.error(format!(
             "no column for marks is called {:?}; give --gradebook-column one of {all}",
             wanted.unwrap_or_default()
@@ -68,21 +95,27 @@ fn is_titled(heading: &str, title: &str) -> bool {
 }
 
 /// Assignments are `Title (number)`. A row above the students has the points possible.
-fn of_canvas(table: &Table, people: &Columns) -> Vec<MarkColumn> {
-    let assignment = Regex::new(r"\(\d+\)$").expect("a valid pattern");
+fn of_canvas<'a>(table: &'a Table, people: &Columns) -> Vec<Candidate<'a>> {
     let mut above = table
         .rows
         .iter()
         .take_while(|row| row.line < people.first_line);
-    let points = above.find(|row| row.texts().any(|text| number(text).is_some()));
+    let is_of_points = |text: &str| text == "Points Possible" || Reading::of(text).is_some();
+    let points = above.find(|row| row.texts().any(is_of_points));
+    // The other maxima may show which decimal sign the sheet has.
+    let signs: BTreeSet<_> = (points.iter().flat_map(|row| row.texts()))
+        .filter_map(|text| Reading::of(text)?.given(None)?.decimal_sign)
+        .collect();
+    let sign = signs.first().copied().filter(|_| signs.len() == 1);
     let column = |(index, heading): (usize, &str)| {
-        let maximum = points
+        let text = points
             .map(|row| row.text(index))
             .filter(|text| !text.is_empty());
-        let fits = maximum.map_or(assignment.is_match(heading), |text| number(text).is_some());
-        fits.then(|| MarkColumn {
+        let reading = text.and_then(Reading::of);
+        let figure = reading.and_then(|it| it.given(sign).or(it.in_cell(table.delimiter)));
+        (reading.is_some() || is_canvas_assignment(heading)).then(|| Candidate {
             index,
-            maximum: maximum.map(str::to_owned),
+            maximum: text.map(|text| (text, figure)),
         })
     };
     table
@@ -94,41 +127,49 @@ fn of_canvas(table: &Table, people: &Columns) -> Vec<MarkColumn> {
 }
 
 /// In every language, the grade comes just before a maximum that is the same on all rows.
-fn of_worksheet(table: &Table) -> Option<MarkColumn> {
+fn of_worksheet(table: &Table) -> Option<Candidate<'_>> {
     let first = table.rows.first()?;
     let by_shape = (2..table.header.cells.len()).rev().find(|&column| {
         let maximum = first.text(column);
-        number(maximum).is_some()
+        Reading::of(maximum).is_some()
             && table.rows.iter().all(|row| row.text(column) == maximum)
             && holds_marks(table, column - 1)
     });
-    by_shape.map(|column| MarkColumn {
-        index: column - 1,
-        maximum: Some(first.text(column).to_owned()),
+    let text = first.text(by_shape?);
+    Some(Candidate {
+        index: by_shape? - 1,
+        // Moodle sets off no thousands, and may show three decimals.
+        maximum: Some((text, Reading::of(text).map(Reading::ungrouped))),
     })
 }
 
 /// Moodle's export names the form of each grade, as in `(Real)`. Blackboard's has the maximum.
-fn of_export(table: &Table, people: &Columns) -> Vec<MarkColumn> {
+fn of_export<'a>(table: &'a Table, people: &Columns) -> Vec<Candidate<'a>> {
     let pattern = |source| Regex::new(source).expect("a valid pattern");
     let (total, form) = (
-        pattern(r"\[[^\]\d]*([\d.,]+)[^\]]*\] ?\|\d+$"),
+        pattern(r"\[[^\]\d]*(\d(?:[\d.,]|[ \xA0\u202F'’]\d)*)[^\]]*\] ?\|\d+$"),
         pattern(r"[)）]$"),
     );
     let derived = pattern(
         r"(?i)\((?:percentage|letter|feedback)\)$|\btotal \(real\)$|^(?:course |weighted )?total\b|^last downloaded",
     );
+    let maximum = |heading: &'a str| {
+        let text = total.captures(heading)?.get(1)?.as_str();
+        // The number is written as the words around it are.
+        let sign = heading.contains("[Total Pts:").then_some('.');
+        Some((text, Reading::of(text).and_then(|it| it.given(sign))))
+    };
     let mut columns: Vec<_> = (table.header.texts().enumerate())
         .filter(|&(index, heading)| {
             !heading.is_empty() && !people.identify(index) && !derived.is_match(heading)
         })
         .filter(|&(index, heading)| total.is_match(heading) || holds_marks(table, index))
-        .map(|(index, heading)| MarkColumn {
+        .map(|(index, heading)| Candidate {
             index,
-            maximum: total.captures(heading).map(|found| found[1].to_owned()),
+            maximum: maximum(heading),
         })
         .collect();
-    let is_item = |column: &MarkColumn| {
+    let is_item = |column: &Candidate| {
         column.maximum.is_some() || form.is_match(table.header.text(column.index))
     };
     if columns.iter().any(is_item) {
@@ -138,6 +179,6 @@ fn of_export(table: &Table, people: &Columns) -> Vec<MarkColumn> {
 }
 
 fn holds_marks(table: &Table, column: usize) -> bool {
-    let is_mark = |text: &str| matches!(text, "" | "-") || number(text).is_some();
+    let is_mark = |text: &str| matches!(text, "" | "-") || Reading::of(text).is_some();
     table.rows.iter().all(|row| is_mark(row.text(column)))
 }

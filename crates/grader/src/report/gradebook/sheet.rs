@@ -5,7 +5,7 @@ use std::path::Path;
 use super::column::{self, MarkColumn};
 use super::decimal;
 use crate::class::{
-    Class, Columns, Pairing, Person, Record, Row, Table, TableError, count_headings, number, pair,
+    Class, Columns, Pairing, Person, Reading, Record, Row, Table, TableError, count_headings, pair,
 };
 use crate::judge::Verdict;
 
@@ -118,7 +118,7 @@ impl Sheet {
     }
 
     fn maximum(&self) -> Option<f64> {
-        number(self.column.maximum.as_ref()?).filter(|&maximum| maximum > 0.0)
+        Some(self.column.maximum?.value).filter(|&maximum| maximum > 0.0)
     }
 
     fn enter(&self, row: &Row, record: &mut Record) -> Vec<Remark> {
@@ -134,11 +134,14 @@ impl Sheet {
         let ours = row.submission.score.max_points;
         let maximum = self.maximum().filter(|_| ours > 0.0);
         let mut text = decimal(maximum.map_or(mark, |maximum| mark * maximum / ours), 2);
+        let sign = self.column.maximum.and_then(|maximum| maximum.decimal_sign);
+        let old = Reading::of(old).map(|old| old.given(sign).unwrap_or(old.ungrouped()));
         let remarks = [
-            (number(old).is_some() && number(old) != number(&text)).then_some(Remark::Replaced),
+            old.is_some_and(|old| Ok(old.value) != text.parse())
+                .then_some(Remark::Replaced),
             (maximum.is_some() && mark > ours).then_some(Remark::OverMaximum),
         ];
-        if self.has_decimal_commas() {
+        if sign == Some(',') {
             text = text.replace('.', ",");
         }
         record
@@ -146,13 +149,6 @@ impl Sheet {
             .resize(record.cells.len().max(index + 1), String::new());
         record.cells[index] = text;
         remarks.into_iter().flatten().collect()
-    }
-
-    fn has_decimal_commas(&self) -> bool {
-        self.column
-            .maximum
-            .as_ref()
-            .is_some_and(|maximum| maximum.contains(','))
     }
 
     fn scale_notice(&self, class: &Class) -> Option<String> {
