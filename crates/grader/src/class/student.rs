@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Identity;
+use crate::problem::without_dust;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Student {
@@ -38,9 +39,7 @@ impl Adjustment {
     pub(crate) fn apply(&self, judged: Option<f64>) -> Option<f64> {
         match self.change {
             Change::Set(mark) => Some(mark),
-            Change::Add(points) => {
-                judged.map(|score| ((score + points).max(0.0) * 1e6).round() / 1e6)
-            }
+            Change::Add(points) => judged.map(|score| without_dust((score + points).max(0.0))),
         }
     }
 }

@@ -67,7 +67,7 @@ pub(crate) use programs::{
     Validator, read_source,
 };
 pub(crate) use rules::Rules;
-pub(crate) use score::{GroupScore, Score};
+pub(crate) use score::{GroupScore, Score, without_dust};
 pub(crate) use settings::{LanguageSettings, Limits, NamedFiles};
 pub(crate) use text_format::SavedAs;
 pub(crate) use units::{deserialize_size, deserialize_time, parse_size, parse_time};

@@ -202,6 +202,6 @@ impl Problem {
 }
 
 /// Seven sevenths of 100 must be 100. Adding zero turns -0 into 0.
-fn without_dust(points: f64) -> f64 {
+pub(crate) fn without_dust(points: f64) -> f64 {
     (points * 1e6).round() / 1e6 + 0.0
 }

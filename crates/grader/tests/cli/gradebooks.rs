@@ -114,3 +114,23 @@ fn a_maximum_in_the_thousands_is_read_or_refused_and_never_guessed() {
         }
     }
 }
+
+#[test]
+fn the_screen_the_feedback_and_the_sheet_round_a_mark_alike() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let desk = class();
+    desk.write("sheet.csv", sheet("", "", "").replace("20.00", "100"));
+    desk.write(
+        "out/overrides.csv",
+        "student,mark,reason\n1,99.9961,a\n2,66.6667,b\n",
+    );
+    let run = desk.grader(&[&GRADE[..], &["--gradebook-column", "Marbles"]].concat());
+    let read = |name: &str| fs::read_to_string(desk.path("out").join(name)).unwrap();
+    for (id, mark) in [("exampleada_1", "99.99"), ("samplebo_2", "66.67")] {
+        run.exits(0).says(&format!(" {mark} "));
+        assert!(read(&format!("feedback/{id}.txt")).contains(&format!("Mark: {mark} of 100")));
+        assert!(read("upload.csv").contains(&format!(",{mark}\n")));
+    }
+}

@@ -9,8 +9,8 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::terminal::{counted, inert, padded, points};
-use super::visible;
+use super::terminal::{counted, inert, padded};
+use super::{marks, visible};
 use crate::class::{Change, Class, Counterexample, Row};
 use crate::judge::{CaseResult, Verdict};
 use part::Part;
@@ -53,15 +53,15 @@ fn title(class: &Class, row: &Row) -> String {
 }
 
 fn mark(row: &Row) -> String {
-    let most = points(row.submission.score.max_points);
+    let most = row.submission.score.max_points;
     let mut text = match row.mark() {
-        Some(mark) => format!("Mark: {} of {most}\n", points(mark)),
+        Some(mark) => format!("Mark: {}\n", marks::out_of(mark, most)),
         None => "Mark: none yet\n".into(),
     };
     // Points added to no score have changed nothing.
     if let (Some(adjustment), Some(_)) = (&row.adjustment, row.mark()) {
         if let Some(score) = row.score() {
-            text += &format!("  The cases earned {}.\n", points(score));
+            text += &format!("  The cases earned {}.\n", marks::earned(score, most));
         }
         let change = match adjustment.change {
             Change::Set(_) => "set the mark".into(),
@@ -96,7 +96,7 @@ fn nothing_to_grade(row: &Row) -> String {
 fn groups(parts: &[Part]) -> String {
     let earned = |part: &Part| match part.max_points {
         0.0 => "no points".into(),
-        most => format!("{} of {}", points(part.points), points(most)),
+        most => marks::out_of(part.points, most),
     };
     let name_width = parts
         .iter()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::words;
 use crate::judge::{CaseResult, Submission, Verdict};
-use crate::problem::{Group, Scoring};
+use crate::problem::{Group, Scoring, without_dust};
 use crate::report::terminal::{counted, inert};
 
 /// A group, or the cases that have none.
@@ -56,7 +56,7 @@ impl<'a> Part<'a> {
         if let Some(cases) = members.remove(&None) {
             let rest = |whole: f64, share: fn(&Self) -> f64| {
                 let rest = whole - parts.iter().map(share).sum::<f64>();
-                (rest.max(0.0) * 1e6).round() / 1e6
+                without_dust(rest.max(0.0))
             };
             let points = rest(total.points, |part| part.points);
             let max_points = rest(total.max_points, |part| part.max_points);

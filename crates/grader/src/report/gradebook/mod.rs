@@ -82,9 +82,7 @@ pub(crate) fn write(class: &Class, out: &mut dyn Write) -> io::Result<()> {
             text(student.roster_id.as_ref()),
         ];
         cells.push(submission.verdict.code().into());
-        cells.extend(
-            numbers.map(|points| points.map(|points| decimal(points, 6)).unwrap_or_default()),
-        );
+        cells.extend(numbers.map(|points| points.map(decimal).unwrap_or_default()));
         cells.push(text(
             adjustment.as_ref().map(|adjustment| &adjustment.reason),
         ));
@@ -120,8 +118,8 @@ fn reason(class: &Class, row: &Row) -> String {
 }
 
 /// With no exponent and no trailing zeros.
-fn decimal(number: f64, places: usize) -> String {
-    let text = format!("{:.places$}", number + 0.0);
+fn decimal(number: f64) -> String {
+    let text = format!("{:.6}", number + 0.0);
     text.trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 

@@ -8,6 +8,7 @@ use crate::class::{
     Class, Columns, Pairing, Person, Reading, Record, Row, Table, TableError, count_headings, pair,
 };
 use crate::judge::Verdict;
+use crate::report::marks;
 
 #[derive(Debug)]
 pub(crate) struct Sheet {
@@ -133,7 +134,10 @@ impl Sheet {
         };
         let ours = row.submission.score.max_points;
         let maximum = self.maximum().filter(|_| ours > 0.0);
-        let mut text = decimal(maximum.map_or(mark, |maximum| mark * maximum / ours), 2);
+        let mut text = match maximum {
+            Some(maximum) => marks::earned(mark * maximum / ours, maximum),
+            None => marks::earned(mark, ours),
+        };
         let sign = self.column.maximum.and_then(|maximum| maximum.decimal_sign);
         let old = Reading::of(old).map(|old| old.given(sign).unwrap_or(old.ungrouped()));
         let remarks = [
@@ -153,12 +157,12 @@ impl Sheet {
 
     fn scale_notice(&self, class: &Class) -> Option<String> {
         let ours = class.rows.first()?.submission.score.max_points;
-        let (heading, out_of) = (self.table.header.text(self.column.index), decimal(ours, 6));
+        let (heading, out_of) = (self.table.header.text(self.column.index), decimal(ours));
         match self.maximum().filter(|_| ours > 0.0) {
             Some(maximum) if maximum == ours => None,
             Some(maximum) => Some(format!(
                 "marks out of {out_of} are scaled to the {} of {heading:?}",
-                decimal(maximum, 6)
+                decimal(maximum)
             )),
             None => Some(format!(
                 "{heading:?} has no maximum to scale to, so its marks are out of {out_of}"

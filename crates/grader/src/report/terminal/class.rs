@@ -5,10 +5,10 @@ use std::path::Path;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::summary::points;
 use super::{BOLD, DIM, WARNING, counted, inert, padded, style_of};
 use crate::class::{Class, Marks, Row};
 use crate::judge::Verdict;
+use crate::report::marks::{earned, worth};
 
 /// A larger class gets a line only for those who need the teacher's attention.
 const LISTED_IN_FULL: usize = 40;
@@ -66,7 +66,7 @@ pub(crate) fn class_summary(class: &Class, work: &Work, width: usize) -> String 
             .unwrap_or_default(),
         work.marks_before
             .as_ref()
-            .map(|before| changes(before, &class.marks(), id_width))
+            .map(|before| changes(before, class, id_width))
             .unwrap_or_default(),
         totals(class, work),
     ];
@@ -77,8 +77,8 @@ pub(crate) fn class_summary(class: &Class, work: &Work, width: usize) -> String 
         .join("\n")
 }
 
-fn show(mark: Option<f64>) -> String {
-    mark.map_or_else(|| "–".into(), points)
+fn show(mark: Option<f64>, most: f64) -> String {
+    mark.map_or_else(|| "–".into(), |mark| earned(mark, most))
 }
 
 fn student_line(row: &Row, id_width: usize, width: usize) -> String {
@@ -112,7 +112,7 @@ fn student_line(row: &Row, id_width: usize, width: usize) -> String {
     format!(
         "{style}{:<4}{style:#} {id}  {:>6}  {DIM}{remark}{DIM:#}\n",
         submission.verdict,
-        show(row.mark())
+        show(row.mark(), submission.score.max_points)
     )
 }
 
@@ -180,7 +180,8 @@ pub(crate) fn wrong_despite_full_marks(rows: &[Row]) -> Option<String> {
     })
 }
 
-fn changes(before: &Marks, after: &Marks, id_width: usize) -> String {
+fn changes(before: &Marks, class: &Class, id_width: usize) -> String {
+    let (after, most) = (&class.marks(), class.problem.unearned.max_points);
     let ids: std::collections::BTreeSet<_> = before.keys().chain(after.keys()).collect();
     let changed: Vec<_> = ids
         .into_iter()
@@ -190,8 +191,11 @@ fn changes(before: &Marks, after: &Marks, id_width: usize) -> String {
         return "No mark changed.\n".into();
     }
     let line = |id: &&String| {
-        let [was, is] = [(before, "new"), (after, "gone")]
-            .map(|(marks, absent)| marks.get(*id).map_or(absent.into(), |&mark| show(mark)));
+        let [was, is] = [(before, "new"), (after, "gone")].map(|(marks, absent)| {
+            marks
+                .get(*id)
+                .map_or(absent.into(), |&mark| show(mark, most))
+        });
         format!("     {}  {was:>6} → {is}\n", padded(id, id_width))
     };
     let heading = format!(
@@ -226,15 +230,16 @@ fn totals(class: &Class, work: &Work) -> String {
     let mut marks: Vec<_> = class.rows.iter().filter_map(Row::mark).collect();
     marks.sort_by(f64::total_cmp);
     if let (Some(first), false) = (class.rows.first(), marks.is_empty()) {
+        let most = first.submission.score.max_points;
         let mean = marks.iter().sum::<f64>() / marks.len() as f64;
         let median = f64::midpoint(marks[(marks.len() - 1) / 2], marks[marks.len() / 2]);
         row(
             "marks",
             format!(
                 "median {}, mean {}, of {}",
-                points(median),
-                points(mean),
-                points(first.submission.score.max_points)
+                earned(median, most),
+                earned(mean, most),
+                worth(most)
             ),
         );
     }

@@ -17,7 +17,7 @@ pub(crate) use class::{Work, class_heading, class_summary, wrong_despite_full_ma
 pub(crate) use failure::{
     compiler_output, describe, details, explanation, explanation_for_student,
 };
-pub(crate) use summary::{conditions, header, points, summary};
+pub(crate) use summary::{conditions, header, summary};
 
 use super::visible;
 use crate::judge::{CaseResult, Verdict, show_time};

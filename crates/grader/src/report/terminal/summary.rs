@@ -10,6 +10,7 @@ use super::{
 };
 use crate::judge::{CaseResult, Limits, Report, Submission, Usage, Verdict, show_limit, show_time};
 use crate::problem::Problem;
+use crate::report::marks;
 
 const FAILURES_DETAILED: usize = 3;
 /// Beyond this, a table of groups is no summary.
@@ -175,8 +176,8 @@ fn groups(problem: &Problem, submission: &Submission) -> String {
         {
             row += &format!(
                 "  {DIM}{:>5} of {} points{DIM:#}",
-                points(earned),
-                points(score.max_points)
+                marks::earned(earned, score.max_points),
+                marks::worth(score.max_points)
             );
         }
         if let Some(blocker) = score.blocked_by {
@@ -214,9 +215,8 @@ fn verdict_line(submission: &Submission, interrupted: bool) -> String {
         None => " · no mark, since the judge failed".into(),
         Some(_) if submission.score.max_points == 0.0 => String::new(),
         Some(earned) => format!(
-            " · {} of {} points",
-            points(earned),
-            points(submission.score.max_points)
+            " · {} points",
+            marks::out_of(earned, submission.score.max_points)
         ),
     };
     let (passed, all) = (submission.count(Verdict::Accepted), submission.cases.len());
@@ -265,9 +265,4 @@ fn extremes(submission: &Submission) -> String {
         text += &row("error", format!("{error:.1e} at most"), case);
     }
     text
-}
-
-/// Rounded down, so that less than full marks never reads as full.
-pub(crate) fn points(points: f64) -> String {
-    ((points * 100.0 + 1e-6).floor() / 100.0).to_string()
 }

@@ -81,9 +81,15 @@ export function nameOf(student) {
   return student.name ?? student.id;
 }
 
-/** Rounded down, so that less than full marks never reads as full. @param {number | null} points */
-export function showPoints(points) {
-  return points === null ? "–" : String(Math.floor(points * 100 + 1e-6) / 100);
+/**
+ * To the nearest hundredth, except that less than `most` never reads as `most`, as in marks.rs.
+ * @param {number | null} points @param {number} [most]
+ */
+export function showPoints(points, most) {
+  if (points === null) return "–";
+  const hundredths = (/** @type {number} */ value) => Math.round(value * 100 + 1e-6);
+  const isShort = most !== undefined && Math.round(points * 1e6) < Math.round(most * 1e6);
+  return String(Math.min(hundredths(points), isShort ? Math.max(hundredths(most) - 1, 0) : Infinity) / 100);
 }
 
 /** @param {number} micros */

@@ -142,7 +142,7 @@ function studentRow(student, place) {
       "div",
       { role: "gridcell", title: adjusted ? `adjusted: ${student.adjustment}` : "" },
       adjusted && "✎ ",
-      showPoints(student.mark),
+      showPoints(student.mark, student.maxScore),
     ),
     make("div", { role: "gridcell" }, badge(student.verdict)),
   );

@@ -59,8 +59,8 @@ function drawMarks() {
   const most = report.students[0].maxScore;
   const middle = (marks.length - 1) / 2;
   const figures = {
-    Median: showPoints((marks[Math.floor(middle)] + marks[Math.ceil(middle)]) / 2),
-    Mean: showPoints(marks.reduce((sum, mark) => sum + mark) / marks.length),
+    Median: showPoints((marks[Math.floor(middle)] + marks[Math.ceil(middle)]) / 2, most),
+    Mean: showPoints(marks.reduce((sum, mark) => sum + mark) / marks.length, most),
     "Full marks": `${marks.filter((mark) => mark >= most).length}`,
     "No mark": `${report.students.length - marks.length}`,
   };

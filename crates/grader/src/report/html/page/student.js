@@ -29,7 +29,8 @@ export function studentLinks(students) {
 /** @param {Student} student */
 function titleBar(student) {
   const facts = [student.name && student.id, student.rosterId, student.language, student.late && "late"];
-  const mark = student.mark === null ? "No mark" : `${showPoints(student.mark)} of ${showPoints(student.maxScore)}`;
+  const most = student.maxScore;
+  const mark = student.mark === null ? "No mark" : `${showPoints(student.mark, most)} of ${showPoints(most)}`;
   return make(
     "header",
     {},
@@ -47,7 +48,7 @@ function titleBar(student) {
 
 /** @param {Student} student */
 function remarks(student) {
-  const judged = student.score === null ? "no score" : showPoints(student.score);
+  const judged = student.score === null ? "no score" : showPoints(student.score, student.maxScore);
   const lines = [
     student.reason && `${MEANINGS[student.verdict]}: ${student.reason}`,
     student.adjustment !== null && `adjusted from ${judged}: ${student.adjustment}`,
@@ -138,7 +139,7 @@ function groupTable(student) {
   // Under a judge error, the groups' points are no more to be trusted than their sum.
   if (student.score === null) return "";
   const rows = student.groups.map(([name, points, most, rule]) => {
-    const cells = [textOf(name), `${showPoints(points)} of ${showPoints(most)}`, quiet(textOf(rule))];
+    const cells = [textOf(name), `${showPoints(points, most)} of ${showPoints(most)}`, quiet(textOf(rule))];
     return make("tr", {}, ...cells.map((cell) => make("td", {}, cell)));
   });
   return make("div", {}, make("h3", {}, "Points by group"), make("table", {}, ...rows));
