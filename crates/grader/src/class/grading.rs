@@ -226,10 +226,12 @@ impl State<'_> {
             .language
             .as_ref()
             .map(|language| language.name.clone());
+        let mut notes = entrant.program.notices.clone();
+        notes.extend(stage.choice(&entrant.program, &work.files));
         let (journal, saved) = begin(
             language,
             None,
-            entrant.program.notices.clone(),
+            notes,
             saved.map(|saved| saved.cases).unwrap_or_default(),
         )?;
         row.notes.extend(saved.program.notes);

@@ -64,6 +64,11 @@ impl Program {
         (self.language.as_ref()).is_some_and(|language| language.name == "checktestdata")
     }
 
+    /// The files that its toolchain was given.
+    pub(crate) fn sources(&self) -> &[PathBuf] {
+        &self.sources
+    }
+
     pub(crate) fn policy(&self, level: Level) -> Policy {
         self.invocation.view.policy(level)
     }

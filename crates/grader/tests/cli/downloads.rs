@@ -89,3 +89,57 @@ fn tarballs_from_the_real_tools_are_opened() {
     );
     assert!(desk.path("out/sources/cy/구슬.py").is_file());
 }
+
+#[test]
+fn canvas_keeps_a_suffix_that_the_program_goes_by() {
+    let desk = Desk::with_case("", "42\n");
+    let main = |headers: &[&str]| {
+        let includes = headers.iter().map(|name| format!("#include \"{name}\"\n"));
+        String::from_iter(includes)
+            + "#include <stdio.h>\nint main(void) { printf(\"%d\\n\", N); }\n"
+    };
+    for (name, content) in [
+        ("ada_1_10_main.c", &*main(&["util-1.h"])),
+        ("ada_1_11_util-1.h", "#define N 42\n"),
+        // This suffix is Canvas's.
+        (
+            "bo_2_12_main.c",
+            &(main(&["util.h"]) + "// see util-1.h too\n"),
+        ),
+        ("bo_2_13_util.h", "#define N 0\n"),
+        ("bo_2_14_util-1.h", "#define N 42\n"),
+        ("cy_3_15_main.c", &main(&["part-1.h", "part-2.h"])),
+        ("cy_3_16_part-1.h", "int a(void);\n"),
+        ("cy_3_17_part-2.h", "int b(void);\n#define N a() + b()\n"),
+        ("cy_3_18_part-1.c", "int a(void) { return 40; }\n"),
+        ("cy_3_19_part-2.c", "int b(void) { return 2; }\n"),
+        ("di_4_20_main.c", &main(&["util.h", "util-1.h"])),
+        ("di_4_21_util-1.h", "#define N 42\n"),
+    ] {
+        desk.write(format!("class/{name}"), content);
+    }
+    assert_eq!(
+        verdicts(&desk, "class", "a Canvas download"),
+        ["ada_1 AC", "bo_2 AC", "cy_3 AC", "di_4 AC"]
+    );
+}
+
+#[test]
+fn a_note_says_which_of_several_programs_was_graded() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let desk = Desk::with_case("", "42\n");
+    desk.write("class/ada_1_9002_solution.py", "print(0)\n");
+    desk.write("class/ada_1_9950_fixed.py", RIGHT);
+    desk.write("class/bo_2_10_main.py", "import board\n");
+    desk.write("class/bo_2_11_board.py", RIGHT);
+    let note = "solution.py was graded, and not fixed.py";
+    // The second time from saved results.
+    for _ in 0..2 {
+        let run = desk.grader(&["grade", "class", "-o", "out", "--json", "-"]);
+        let rows = run.exits(0).says("2 students").json()["submissions"].take();
+        assert_eq!(rows[0]["notes"], serde_json::json!([note]));
+        assert_eq!(rows[1]["notes"], serde_json::json!([]));
+    }
+}

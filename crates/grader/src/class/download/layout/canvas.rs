@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use regex_lite::Regex;
 
+use super::mentions::Mentions;
 use super::{HandIn, Named, Top, composed, earlier_attempts, pattern};
 use crate::class::download::kinds::{Kind, Kinds, stem};
 use crate::class::identity::Account;
@@ -27,7 +28,7 @@ pub(super) fn claim(top: &mut Top) -> Option<Vec<HandIn>> {
         is_plausible(&students, &suffix, top.kinds).then(|| {
             let students = students.into_iter();
             students
-                .map(|(origin, uploads)| hand_in(origin, uploads, &suffix, top.kinds))
+                .map(|(origin, uploads)| hand_in(origin, uploads, &suffix, top))
                 .collect()
         })
     })
@@ -55,7 +56,8 @@ fn is_plausible(students: &BTreeMap<String, Vec<Named>>, suffix: &Regex, kinds: 
         && ((is_varied("name") && is_varied("user")) || students.values().all(is_one_program))
 }
 
-fn hand_in(origin: String, mut uploads: Vec<Named>, suffix: &Regex, kinds: &Kinds) -> HandIn {
+fn hand_in(origin: String, mut uploads: Vec<Named>, suffix: &Regex, top: &Top) -> HandIn {
+    let kinds = top.kinds;
     let mut hand_in = HandIn {
         origin: origin.clone(),
         ..HandIn::default()
@@ -83,11 +85,26 @@ fn hand_in(origin: String, mut uploads: Vec<Named>, suffix: &Regex, kinds: &Kind
     uploads.retain(|named| is_late(named) == student.late);
     let earlier = usize::from(uploads.len() < all);
 
+    let file_of = |named: &Named| composed(&[named.part("file"), named.part("entry")].concat());
+    let files = Vec::from_iter(uploads.iter().map(|named| (file_of(named), named)));
+    let has_suffix = files.len() > 1 && files.iter().any(|(file, _)| suffix.is_match(file));
+    let mentions = match has_suffix {
+        true => Mentions::among(top, files.iter().map(|(file, named)| named.piece(file))),
+        false => Mentions::default(),
+    };
     let mut versions = BTreeMap::<_, Vec<_>>::new();
-    for named in &uploads {
-        let file = composed(&[named.part("file"), named.part("entry")].concat());
+    let mut aliases = Vec::new();
+    for (file, named) in files {
         let number = named.part("attachment");
-        let original = suffix.replace(&file, "$1$2").into_owned();
+        let mut original = suffix.replace(&file, "$1$2").into_owned();
+        // The suffix is the student's own if the rest of their program goes by it.
+        let is_other = |path: &str| suffix.replace(path, "$1$2") != original;
+        if original != file && mentions.need(&file, is_other) {
+            if mentions.name(&original, is_other) {
+                aliases.push(named.piece(&original));
+            }
+            original.clone_from(&file);
+        }
         versions
             .entry(original)
             .or_default()
@@ -107,6 +124,11 @@ fn hand_in(origin: String, mut uploads: Vec<Named>, suffix: &Regex, kinds: &Kind
                 most = most.max(numbers.len());
                 hand_in.pieces.push(named.piece(&original));
             }
+        }
+    }
+    for alias in aliases {
+        if hand_in.pieces.iter().all(|piece| piece.path != alias.path) {
+            hand_in.pieces.push(alias);
         }
     }
     hand_in.notes.extend(earlier_attempts(most + earlier));

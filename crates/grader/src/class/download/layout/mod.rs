@@ -3,6 +3,7 @@
 mod blackboard;
 mod canvas;
 mod gradescope;
+mod mentions;
 mod moodle;
 mod plain;
 
