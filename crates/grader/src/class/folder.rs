@@ -65,6 +65,11 @@ impl OutputFolder {
     /// Those that it fills by itself.
     pub(crate) const OWN_FOLDERS: [&str; 3] = [GRADING_STATE, SOURCES, EDITED];
 
+    /// Where the output folder at `root` has the students' clean copies.
+    pub(crate) fn sources_in(root: &Path) -> PathBuf {
+        root.join(SOURCES)
+    }
+
     pub(crate) fn open(path: &Path) -> Result<Self, FolderError> {
         fs::create_dir_all(path.join(GRADING_STATE)).map_err(at(path))?;
         let root = path.canonicalize().map_err(at(path))?;

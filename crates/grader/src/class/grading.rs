@@ -46,6 +46,14 @@ struct Running {
     _files: Staged,
 }
 
+/// What a student's saved results come to.
+struct Recalled {
+    results: Results,
+    /// How many of those were restored. The rest are pending, or can be judged for no one.
+    kept: usize,
+    pending: Vec<usize>,
+}
+
 /// What the workers share.
 struct State<'a> {
     grading: &'a Grading<'a>,
@@ -145,7 +153,7 @@ impl State<'_> {
         } = self.grading;
         let hand_in = &download.hand_ins[index];
         let id = &hand_in.student.id;
-        let mut row = Row::without_work(hand_in.student.clone(), judge.problem, String::new());
+        let mut row = Row::unsettled(hand_in.student.clone(), judge.problem);
         let work = match download.unpack(hand_in) {
             Ok(work) => work,
             Err(why) if why.is_ours() => {
@@ -177,11 +185,14 @@ impl State<'_> {
                 ));
             }
             let limits = stage.limits(program.language.as_deref());
-            let (results, pending) = self.recall(cases, limits);
+            let Recalled {
+                results,
+                kept,
+                pending,
+            } = self.recall(cases, limits);
             if pending.is_empty() {
                 row.notes.extend(program.notes.clone());
-                self.cases_kept
-                    .fetch_add(results.cases.len(), Ordering::Relaxed);
+                self.cases_kept.fetch_add(kept, Ordering::Relaxed);
                 self.conclude(index, row, program.language.clone(), limits, results);
                 return Ok(None);
             }
@@ -235,9 +246,12 @@ impl State<'_> {
             saved.map(|saved| saved.cases).unwrap_or_default(),
         )?;
         row.notes.extend(saved.program.notes);
-        let (results, pending) = self.recall(&saved.cases, entrant.limits);
-        self.cases_kept
-            .fetch_add(results.cases.len() - pending.len(), Ordering::Relaxed);
+        let Recalled {
+            results,
+            kept,
+            pending,
+        } = self.recall(&saved.cases, entrant.limits);
+        self.cases_kept.fetch_add(kept, Ordering::Relaxed);
         let running = Running {
             index,
             row,
@@ -249,11 +263,10 @@ impl State<'_> {
         Ok(Some(Batch::new(running, pending)))
     }
 
-    /// The results that are known already, and the cases that are left to run.
-    fn recall(&self, saved: &HashMap<String, SavedCase>, limits: Limits) -> (Results, Vec<usize>) {
+    fn recall(&self, saved: &HashMap<String, SavedCase>, limits: Limits) -> Recalled {
         let problem = self.grading.judge.problem;
         let mut results = Results::new(&problem.cases);
-        let mut pending = Vec::new();
+        let (mut kept, mut pending) = (0, Vec::new());
         for (index, key) in self.cases.iter().enumerate() {
             match key
                 .as_ref()
@@ -266,12 +279,19 @@ impl State<'_> {
                 {
                     pending.push(index)
                 }
-                Ok(Some(case)) => results.restore(index, case, limits, &self.texts),
+                Ok(Some(case)) => {
+                    results.restore(index, case, limits, &self.texts);
+                    kept += 1;
+                }
                 Ok(None) => pending.push(index),
                 Err(why) => results.fail(index, Some(why.clone())),
             }
         }
-        (results, pending)
+        Recalled {
+            results,
+            kept,
+            pending,
+        }
     }
 
     fn work(&self, batch: &Batch<Running>) {

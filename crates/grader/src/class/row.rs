@@ -77,9 +77,9 @@ impl Class {
 }
 
 impl Row {
-    /// A student with nothing to grade.
-    pub(crate) fn without_work(student: Student, problem: &Problem, reason: String) -> Self {
-        let submission = Submission::unrun(&student.id, problem, Verdict::NoSubmission, reason);
+    /// Its submission is a blank, until grading settles it.
+    pub(super) fn unsettled(student: Student, problem: &Problem) -> Self {
+        let submission = Submission::unrun(&student.id, problem, Verdict::Skipped, String::new());
         Self::new(student, submission)
     }
 

@@ -561,3 +561,39 @@ fn the_report_goes_wherever_else_it_is_sent() {
     let run = grade(&desk, &["--json", "/dev/stdout"]);
     assert_eq!(run.exits(0).stdout, read(&desk, "out/report.json"));
 }
+
+#[test]
+fn the_clean_copies_are_never_graded_into_their_own_folder() {
+    let desk = classroom();
+    grade(&desk, &[]).exits(0);
+    desk.write("out/sources/bob/bob.c", doubler(false));
+    for copies in ["out/sources", "out/sources/bob"] {
+        desk.grader(&["grade", copies, "-o", "out"])
+            .exits(2)
+            .says("copy it elsewhere first");
+    }
+    grade(&desk, &[]).exits(0).says("had been edited");
+}
+
+#[test]
+fn a_folder_taken_for_results_is_named_unless_it_is_the_output() {
+    let desk = classroom();
+    desk.write("class/cat/main.c", doubler(false));
+    desk.write("class/cat/.grader/version", "1\n");
+    for _ in 0..2 {
+        let run = desk.grader(&["grade", "class", "-o", "class/out"]);
+        run.exits(0).says("delete cat/.grader");
+        assert!(!run.text().contains("out/.grader"));
+    }
+}
+
+#[test]
+fn a_case_that_nobody_can_be_judged_on_is_not_counted_as_kept() {
+    let desk = classroom();
+    fs::remove_file(desk.path("cases/4.out")).unwrap();
+    for counts in ["6 run, 0 kept", "0 run, 6 kept"] {
+        grade(&desk, &["--reference", "false"])
+            .exits(3)
+            .says(counts);
+    }
+}

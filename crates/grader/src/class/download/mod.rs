@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 use super::Student;
 use super::identity::{TakenIds, folded, safe_id};
+use crate::problem::GRADING_STATE;
 use crate::program::Languages;
 use kinds::Kinds;
 pub(crate) use refusal::NotGradable;
@@ -102,6 +103,12 @@ impl Download {
                  check that nobody is missing"
             ));
         }
+        sorted.notices.extend(store.gradings.iter().map(|folder| {
+            format!(
+                "{folder} holds {GRADING_STATE}/, so it is taken for the results of a grading and left out; \
+                 if it is a student's, delete {folder}/{GRADING_STATE}"
+            )
+        }));
         settle_ids(&mut sorted.hand_ins, &mut sorted.notices);
         Ok(Self {
             layout: sorted.layout,

@@ -14,6 +14,7 @@ use zip::result::ZipError;
 
 use super::kinds::{is_in_litter, is_litter};
 use super::refusal::{MOST_BYTES, MOST_ENTRIES, MOST_TAR_BYTES};
+use crate::problem::GRADING_STATE;
 use crate::problem::entry_names::{Decoder, leads_out, parts};
 
 const MOST_CLASS_ENTRIES: usize = 5_000_000;
@@ -44,6 +45,8 @@ pub(super) struct Store {
     pub entries: Vec<Entry>,
     /// A zip has several entries of one name, and only the last is listed.
     pub hides_entries: bool,
+    /// The folders at the top that were left out because they hold a grading's state.
+    pub gradings: Vec<String>,
     content: Content,
 }
 
@@ -166,13 +169,14 @@ impl Store {
         Self {
             entries: listed.into_iter().map(entry).collect(),
             hides_entries: false,
+            gradings: Vec::new(),
             content,
         }
     }
 
     pub(super) fn of_folder(folder: &Path, skip: &[PathBuf], most: usize) -> Result<Self, Fault> {
         fs::read_dir(folder)?;
-        let (mut listed, mut paths) = (Vec::new(), Vec::new());
+        let (mut listed, mut paths, mut gradings) = (Vec::new(), Vec::new(), Vec::new());
         let mut walk = WalkDir::new(folder)
             .min_depth(1)
             .sort_by_file_name()
@@ -180,14 +184,16 @@ impl Store {
         while let Some(found) = walk.next() {
             let (path, form) = match found {
                 Ok(found) => {
-                    let is_graded_output = || {
-                        found.file_type().is_dir()
-                            && found.depth() == 1
-                            && found.path().join(crate::problem::GRADING_STATE).is_dir()
-                    };
-                    let is_skipped =
-                        skip.iter().any(|skipped| skipped == found.path()) || is_graded_output();
                     let is_folder = found.file_type().is_dir();
+                    let mut is_skipped = skip.iter().any(|skipped| skipped == found.path());
+                    if is_folder
+                        && !is_skipped
+                        && found.depth() == 1
+                        && found.path().join(GRADING_STATE).is_dir()
+                    {
+                        gradings.push(found.file_name().to_string_lossy().into());
+                        is_skipped = true;
+                    }
                     if is_folder && (is_skipped || is_litter(&found.file_name().to_string_lossy()))
                     {
                         walk.skip_current_dir();
@@ -213,7 +219,10 @@ impl Store {
             listed.push((relative.as_os_str().as_bytes().to_owned(), form));
             paths.push(path);
         }
-        Ok(Self::new(listed, Content::Folder(paths)))
+        Ok(Self {
+            gradings,
+            ..Self::new(listed, Content::Folder(paths))
+        })
     }
 
     /// Goes by the content, since students rename archives.

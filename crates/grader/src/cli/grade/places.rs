@@ -25,6 +25,13 @@ pub(super) fn open_download(args: &Args, session: &Session) -> anyhow::Result<Do
                 args.output.display()
             );
         }
+        if submissions.starts_with(resolved(&OutputFolder::sources_in(&args.output))) {
+            bail!(
+                "{} is among the copies that grading into {} replaces; copy it elsewhere first, or name another folder with -o",
+                args.submissions.display(),
+                args.output.display()
+            );
+        }
         skip.retain(|path| path.starts_with(&submissions) && *path != submissions);
     }
     let mut download = Download::open(&args.submissions, &session.languages, &skip)?;
