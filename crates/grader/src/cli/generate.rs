@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::bail;
 
 use super::destination::ReportOptions;
-use super::options::{ProblemOptions, RunOptions, ToolOptions};
+use super::options::{ProblemOptions, RunOptions, ToolOptions, hiding};
 use super::screen::{self, Screen};
 use super::session::Session;
 use super::tools::Tools;
@@ -28,7 +28,7 @@ const MOST_CASES: u32 = 1_000_000;
 const LISTED: u32 = 25;
 
 #[derive(clap::Args)]
-#[command(mut_arg("filter", |filter| filter.hide(true)))]
+#[command(mut_args(hiding(&["filter", "compare", "float_tolerance", "ignore_case"])))]
 pub(super) struct Args {
     /// How many cases to add
     #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
@@ -57,7 +57,11 @@ fn parse_count(text: &str) -> Result<NonZeroU32, String> {
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let screen = Screen::new(false);
-    let session = Session::open_unfinished(&args.problem, &args.run)?;
+    let mut session = Session::open_unfinished(&args.problem, &args.run)?;
+    session.ignore(
+        &args.problem.comparison_flags(),
+        "`generate` compares no outputs",
+    );
     let problem = &session.problem;
     let specs = Tools::read(&session, &args.tools, &[Role::Generator, Role::Reference])?;
     let secrets = specs.secrets(&session, &[], &ReportOptions::only_json(None));

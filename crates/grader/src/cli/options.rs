@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
+use clap::{Arg, Args, ValueEnum};
 use oj_sandbox::{Bytes, Level};
 
 use crate::problem::{self, Mode, Problem, Protocol, Tolerance, parse_size, parse_time};
@@ -63,7 +63,26 @@ pub(super) struct ToolOptions {
     pub validator: Option<OsString>,
 }
 
+impl ToolOptions {
+    /// Each flag, and whether it was given.
+    pub(super) fn flags(&self) -> [(bool, &'static str); 2] {
+        [
+            (self.generator.is_some(), "--generator"),
+            (self.validator.is_some(), "--validator"),
+        ]
+    }
+}
+
 impl ProblemOptions {
+    /// Each flag of the built-in comparison, and whether it was given.
+    pub(super) fn comparison_flags(&self) -> [(bool, &'static str); 3] {
+        [
+            (self.compare.is_some(), "--compare"),
+            (self.float_tolerance.is_some(), "--float-tolerance"),
+            (self.ignore_case, "--ignore-case"),
+        ]
+    }
+
     /// Without -p, a program that lies in one of several problems chooses that one.
     pub(super) fn follow(&mut self, program: &OsStr) {
         self.problem = self
@@ -161,4 +180,12 @@ impl SandboxChoice {
 pub(super) fn parse_count(text: &str) -> Result<NonZeroU32, &'static str> {
     text.parse()
         .map_err(|_| "give a whole number from 1 to 4294967295")
+}
+
+/// For shared flags that never apply to a command, which accepts them all the same.
+pub(super) fn hiding(ids: &[&str]) -> impl Fn(Arg) -> Arg {
+    move |flag| match ids.contains(&flag.get_id().as_str()) {
+        true => flag.hide(true),
+        false => flag,
+    }
 }

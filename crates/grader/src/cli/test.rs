@@ -86,7 +86,7 @@ pub(super) fn run(mut args: Args) -> anyhow::Result<Status> {
 fn run_once(args: &Args, screen: &Screen, failures: &mut Failures) -> anyhow::Result<Status> {
     let mut session = Session::open(&args.problem, &args.run)?;
     let order = failures.bring_forward(&mut session.problem);
-    let (specs, secrets) = read_programs(args, &session)?;
+    let (specs, secrets) = read_programs(args, &mut session)?;
     let id = args.program.to_string_lossy();
     let mut report = Report {
         problem: &session.problem,
@@ -176,9 +176,10 @@ pub(super) fn refuse_stray_words(
 }
 
 /// Also works out what the candidate must not see.
-fn read_programs(args: &Args, session: &Session) -> anyhow::Result<(Programs<Spec>, Secrets)> {
+fn read_programs(args: &Args, session: &mut Session) -> anyhow::Result<(Programs<Spec>, Secrets)> {
     let candidate = session.candidate(&args.program, args.language.as_deref())?;
-    let reference = session.reference_if_needed(args.live)?;
+    let other_use = Some("--live compares with it instead");
+    let reference = session.reference_if_needed(args.live, other_use)?;
     let tools = Tools::only_reference(session);
     tools.check_reports(session, &candidate.named_paths(), &args.reports)?;
     let secrets = tools.secrets(session, std::slice::from_ref(&candidate), &args.reports);
@@ -261,9 +262,6 @@ fn judge(
         screen::notice(&notice);
         report.notices.push(notice);
     };
-    if args.problem.reference.is_some() && programs.reference.is_none() {
-        notice("every case has a stored answer, so --reference isn't run; --live compares with it instead".into());
-    }
     programs
         .reference
         .iter()

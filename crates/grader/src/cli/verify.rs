@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::bail;
 
 use super::destination::ReportOptions;
-use super::options::{ProblemOptions, RunOptions, ToolOptions};
+use super::options::{ProblemOptions, RunOptions, ToolOptions, hiding};
 use super::screen::{self, Screen};
 use super::session::{self, Session};
 use super::tools::Tools;
@@ -24,6 +24,7 @@ Examples:
   grader verify --reference solve.py --validator check.py";
 
 #[derive(clap::Args)]
+#[command(mut_args(hiding(&["generator"])))]
 pub(super) struct Args {
     /// Write a JSON report; `-` is standard output, which then carries nothing else
     #[arg(long, value_name = "FILE")]
@@ -41,6 +42,8 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let screen = Screen::new(reports.takes_stdout());
     let mut session = Session::open(&args.problem, &args.run)?;
     session.times_afresh = true;
+    let generator = (args.tools.generator.is_some(), "--generator");
+    session.ignore(&[generator], "`verify` checks only the stored cases; it goes into any `stress` command that is suggested");
     let examples = session.problem.validator_examples()?;
     let reference_is_known = args.problem.reference.is_none()
         && (session.problem.reference.as_ref())

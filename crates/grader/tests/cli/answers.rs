@@ -84,3 +84,28 @@ fn a_bad_file_outranks_a_judge_error_which_outranks_a_failure() {
         .says("can't read cases/3.in")
         .says("save it again as UTF-8");
 }
+
+#[test]
+fn a_flag_that_has_no_effect_is_accepted_with_a_notice() {
+    let desk = echo_cases(&["1"]);
+    desk.write("class/ann.sh", "cat\n");
+    desk.write("problem.toml", "reference = \"cat\"\ngenerator = \"echo\"");
+    let grade = "grade class -o out";
+    for (command, flag) in [
+        (grade, "--generator echo"),
+        (grade, "--validator true"),
+        (grade, "--reference cat"),
+        ("stress cat --from 1", "--generator echo"),
+        ("verify", "--generator echo"),
+        ("generate --count 1 --seed 10", "--compare tokens"),
+        ("generate --count 1 --seed 20", "--float-tolerance 0.1"),
+        ("generate --count 1 --seed 30", "--ignore-case"),
+    ] {
+        let words = Vec::from_iter(command.split(' ').chain(flag.split(' ')));
+        let name = flag.split(' ').next().unwrap();
+        desk.grader(&words).exits(0).says(&format!("{name} isn't"));
+    }
+    let used = format!("{grade} --counterexamples --duration 0.1 --reference cat --generator echo");
+    let run = desk.grader(&Vec::from_iter(used.split(' ')));
+    assert!(!run.exits(0).text().contains("isn't"), "{}", run.text());
+}

@@ -70,7 +70,11 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     }
     let screen = Screen::new(args.results.reports().takes_stdout());
     let mut session = open_session(args)?;
-    let reference = session.reference_if_needed(false)?;
+    let other_use = (!args.counterexamples).then_some("--counterexamples would run it");
+    let reference = session.reference_if_needed(false, other_use)?;
+    if !args.counterexamples {
+        session.ignore(&args.tools.flags(), "only --counterexamples makes inputs");
+    }
     let needed = [Role::Reference, Role::Generator];
     let tools = args
         .counterexamples

@@ -101,6 +101,19 @@ impl<'a> Session<'a> {
         })
     }
 
+    /// Shows a notice, and keeps it for the report.
+    pub(super) fn notice(&mut self, notice: String) {
+        screen::notice(&notice);
+        self.notices.push(notice);
+    }
+
+    /// Gives a notice for each of `flags` that was given, though it has no effect.
+    pub(super) fn ignore(&mut self, flags: &[(bool, &str)], reason: &str) {
+        for (_, flag) in flags.iter().filter(|(is_given, _)| *is_given) {
+            self.notice(format!("{flag} isn't used, since {reason}"));
+        }
+    }
+
     /// Readies the checkers and the interactor, and settles the time limit. It comes before any judging.
     pub(super) fn appoint(&self, workshop: &Workshop, screen: &Screen) -> Result<(), ProgramError> {
         if self.referees.get().is_none() {

@@ -51,11 +51,7 @@ fn override_referees(options: &ProblemOptions, problem: &mut Problem) -> anyhow:
 }
 
 fn give_way_to_comparison(options: &ProblemOptions, problem: &mut Problem) -> anyhow::Result<()> {
-    let flags = [
-        (options.compare.is_some(), "--compare"),
-        (options.float_tolerance.is_some(), "--float-tolerance"),
-        (options.ignore_case, "--ignore-case"),
-    ];
+    let flags = options.comparison_flags();
     let Some((_, flag)) = flags.into_iter().find(|&(is_given, _)| is_given) else {
         return Ok(());
     };

@@ -47,7 +47,23 @@ impl Session<'_> {
     }
 
     /// The reference, if `live` or a case with no stored answer calls for it.
-    pub(in crate::cli) fn reference_if_needed(&self, live: bool) -> anyhow::Result<Option<Spec>> {
+    ///
+    /// `other_use` says what would run an idle `--reference`. It is `None` if that was asked for.
+    pub(in crate::cli) fn reference_if_needed(
+        &mut self,
+        live: bool,
+        other_use: Option<&str>,
+    ) -> anyhow::Result<Option<Spec>> {
+        let reference = self.needed_reference(live)?;
+        if let (None, Some(_), Some(other_use)) = (&reference, &self.options.reference, other_use) {
+            self.notice(format!(
+                "every case has a stored answer, so --reference isn't run; {other_use}"
+            ));
+        }
+        Ok(reference)
+    }
+
+    fn needed_reference(&self, live: bool) -> anyhow::Result<Option<Spec>> {
         let problem = &self.problem;
         let reference = self.reference();
         let unanswered: Vec<_> = problem.unanswered(reference.is_some()).collect();

@@ -13,7 +13,7 @@ use oj_sandbox::Bytes;
 use oj_sandbox::Level;
 
 use super::destination::ReportOptions;
-use super::options::{ProblemOptions, RunOptions, ToolOptions, parse_count};
+use super::options::{ProblemOptions, RunOptions, ToolOptions, hiding, parse_count};
 use super::screen::Screen;
 use super::session::{self, Session};
 use super::test::refuse_stray_words;
@@ -40,7 +40,7 @@ const DURATION: Duration = Duration::from_secs(10);
 const LARGEST_GIVEN: Bytes = Bytes::mib(64);
 
 #[derive(clap::Args)]
-#[command(mut_arg("filter", |filter| filter.hide(true)))]
+#[command(mut_args(hiding(&["filter"])))]
 pub(super) struct Args {
     /// A source file, a project folder, an executable, or a command line in quotes
     program: OsString,
@@ -95,7 +95,11 @@ pub(super) fn run(mut args: Args) -> anyhow::Result<Status> {
     refuse_stray_words("stress", &args.program, &args.stray)?;
     let reports = ReportOptions::only_json(args.json.clone());
     let screen = Screen::new(reports.takes_stdout());
-    let session = Session::open_unfinished(&args.problem, &args.run)?;
+    let mut session = Session::open_unfinished(&args.problem, &args.run)?;
+    if args.from.is_some() {
+        let generator = (args.tools.generator.is_some(), "--generator");
+        session.ignore(&[generator], "--from gives the input");
+    }
     let (problem, raw) = (&session.problem, args.problem.raw);
     let spec = session.candidate(&args.program, args.language.as_deref())?;
     let given = args

@@ -133,20 +133,18 @@ pub(super) fn sign(standing: Standing) -> String {
 }
 
 fn tally(checks: &[Check]) -> String {
-    let kinds: [(&[Standing], &str); 5] = [
-        (&[Standing::Passed], "passed"),
-        (&[Standing::Warning], "with a warning"),
-        (&[Standing::Failed], "failed"),
-        (
-            &[Standing::JudgeError, Standing::BadFile],
-            "with a judge error",
-        ),
-        (&[Standing::Skipped], "not made"),
+    let kinds = [
+        (Standing::Passed, "passed"),
+        (Standing::Warning, "with a warning"),
+        (Standing::Failed, "failed"),
+        (Standing::JudgeError, "with a judge error"),
+        (Standing::BadFile, "with a bad file"),
+        (Standing::Skipped, "not made"),
     ];
-    let counts = kinds.into_iter().filter_map(|(standings, words)| {
+    let counts = kinds.into_iter().filter_map(|(standing, words)| {
         let count = checks
             .iter()
-            .filter(|check| standings.contains(&check.standing()))
+            .filter(|check| check.standing() == standing)
             .count();
         (count > 0).then(|| format!("{count} {words}"))
     });
