@@ -88,7 +88,10 @@ fn a_bad_file_outranks_a_judge_error_which_outranks_a_failure() {
 #[test]
 fn a_flag_that_has_no_effect_is_accepted_with_a_notice() {
     let desk = echo_cases(&["1"]);
-    desk.write("class/ann.sh", "cat\n");
+    desk.write(
+        "class/ann.c",
+        "#include <stdio.h>\nint main(void) { for (int c; (c = getchar()) != EOF;) putchar(c); }\n",
+    );
     desk.write("problem.toml", "reference = \"cat\"\ngenerator = \"echo\"");
     let grade = "grade class -o out";
     for (command, flag) in [
