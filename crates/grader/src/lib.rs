@@ -9,6 +9,7 @@ mod authoring;
 mod class;
 mod cli;
 mod compare;
+mod disk;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod judge;

@@ -1,12 +1,12 @@
 //! Makes the stored answers agree with the reference.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::{self, Read};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use oj_sandbox::Bytes;
 
+use crate::disk::atomic::{Survives, draft_for};
 use crate::judge::{CaseResult, Entrant, Evidence, Fault, Judge, Kept, Runner, in_order};
 use crate::problem::Case;
 
@@ -93,28 +93,17 @@ fn settle(
 
 pub(super) fn create(path: &Path, content: &mut dyn Read) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
-    draft(path, content)?.persist_noclobber(path)?;
+    draft_for(path, content, Survives::PowerCut)?.persist_noclobber(path)?;
     Ok(())
 }
 
 /// Keeps the file's permissions, and a link a link.
 fn replace(path: &Path, content: &mut dyn Read) -> io::Result<()> {
     let path = path.canonicalize()?;
-    let draft = draft(&path, content)?;
+    let draft = draft_for(&path, content, Survives::PowerCut)?;
     draft
         .as_file()
         .set_permissions(fs::metadata(&path)?.permissions())?;
     draft.persist(path)?;
     Ok(())
-}
-
-/// A whole, synced copy beside `path`, under a name that discovery ignores.
-fn draft(path: &Path, content: &mut dyn Read) -> io::Result<tempfile::NamedTempFile> {
-    let mut draft = tempfile::Builder::new()
-        .prefix(".grader-")
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(path.parent().unwrap_or(path))?;
-    io::copy(content, &mut draft)?;
-    draft.as_file().sync_data()?;
-    Ok(draft)
 }

@@ -1,9 +1,8 @@
 //! The output folder. We keep a list of the files that we have written there, and touch no others.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -11,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use super::Student;
+use crate::disk::atomic::{draft_in, replace_file};
+use crate::disk::stays_inside;
 use crate::problem::GRADING_STATE;
 
 /// The version of everything in the state folder.
@@ -100,12 +101,7 @@ impl OutputFolder {
             .unwrap_or_default()
             .split(|&byte| byte == b'\n')
         {
-            let is_inside = |claim: &Claim| {
-                claim
-                    .path
-                    .components()
-                    .all(|part| matches!(part, std::path::Component::Normal(_)))
-            };
+            let is_inside = |claim: &Claim| stays_inside(&claim.path);
             if let Some(Claim { path, hash }) = serde_json::from_slice(line).ok().filter(is_inside)
             {
                 claimed.entry(path).or_default().insert(hash);
@@ -322,18 +318,4 @@ pub(super) fn hash_of(path: &Path) -> io::Result<blake3::Hash> {
     Ok(blake3::Hasher::new()
         .update_reader(File::open(path)?)?
         .finalize())
-}
-
-fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new()
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(folder)
-}
-
-/// Readers see the old file or the new one, whole.
-pub(super) fn replace_file(path: &Path, content: &[u8]) -> io::Result<()> {
-    let mut draft = draft_in(path.parent().unwrap_or(path))?;
-    draft.write_all(content)?;
-    draft.persist(path)?;
-    Ok(())
 }

@@ -13,7 +13,8 @@ use oj_sandbox::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::counterexamples::SavedSearch;
-use super::folder::{OutputFolder, replace_file, state_in};
+use super::folder::{OutputFolder, state_in};
+use crate::disk::atomic::replace_file;
 use crate::judge::{Limits, Usage, Verdict};
 use crate::problem::Credit;
 

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, bail};
 
+use crate::disk::{self, resolved};
 use crate::judge::Report;
 use crate::report::{gradescope, json, junit};
 
@@ -140,20 +141,6 @@ fn is_stdout(path: &Path) -> bool {
         .any(|name| path == *name)
 }
 
-/// The canonical path that a file has, or will have once it and its folders are made.
-pub(super) fn resolved(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let mut real = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => drop(real.pop()),
-            _ => real.push(part),
-        }
-        real = real.canonicalize().unwrap_or(real);
-    }
-    real
-}
-
 /// Whether a file holds a JSON report, or was opened for one by a run that was cut short.
 pub(super) fn is_earlier_report(path: &Path) -> bool {
     let mut start = Vec::new();
@@ -166,10 +153,7 @@ pub(super) fn is_earlier_report(path: &Path) -> bool {
 }
 
 fn unwritable(path: &Path, cause: &io::Error) -> anyhow::Error {
-    let remedy = match cause.kind() {
-        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some space there",
-        _ => "name a file in a folder that you can write to",
-    };
+    let remedy = disk::remedy(cause, "name a file in a folder that you can write to");
     anyhow!(
         "can't write the report {}: {cause}; {remedy}",
         path.display()

@@ -68,7 +68,7 @@ pub(crate) use programs::{
 };
 pub(crate) use rules::Rules;
 pub(crate) use score::{GroupScore, Score, without_dust};
-pub(crate) use settings::{LanguageSettings, Limits, NamedFiles};
+pub(crate) use settings::{FILE_NAME as SETTINGS_FILE, LanguageSettings, Limits, NamedFiles};
 pub(crate) use text_format::SavedAs;
 pub(crate) use units::{deserialize_size, deserialize_time, parse_size, parse_time};
 
@@ -199,9 +199,7 @@ impl Problem {
             .as_ref()
             .zip(self.unpacked.as_ref())
             .and_then(|(zip, unpacked)| Some(zip.join(path.strip_prefix(&unpacked.folder).ok()?)));
-        let path = in_zip.as_deref().unwrap_or(path);
-        let current = std::env::current_dir().unwrap_or_default();
-        path.strip_prefix(current).unwrap_or(path).to_owned()
+        crate::disk::from_current_folder(in_zip.as_deref().unwrap_or(path)).to_owned()
     }
 
     pub(crate) fn is_hidden(&self, case: &Case) -> bool {

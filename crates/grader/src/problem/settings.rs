@@ -18,7 +18,7 @@ use super::text_format::TextFormat;
 use super::toml_advice::explain;
 use super::units::{deserialize_size, deserialize_time};
 
-pub(super) const FILE_NAME: &str = "problem.toml";
+pub(crate) const FILE_NAME: &str = "problem.toml";
 const SCHEMA: i64 = 1;
 const MAX_SIZE: Bytes = Bytes::mib(1);
 

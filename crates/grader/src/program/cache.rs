@@ -4,7 +4,7 @@
 //! its folder, and eviction takes only those that it can lock alone.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::ProgramError;
+use crate::disk::atomic::replace_file;
 
 /// The version of the layout. Another version lives in another folder.
 const LAYOUT: &str = "v1";
@@ -267,12 +268,8 @@ fn read_record<T: DeserializeOwned>(folder: &Path, key: &blake3::Hash) -> Option
 }
 
 fn write_record(folder: &Path, key: &blake3::Hash, value: &impl Serialize) {
-    if let (Ok(mut file), Ok(json)) = (
-        tempfile::NamedTempFile::new_in(folder),
-        serde_json::to_vec(value),
-    ) && file.write_all(&json).is_ok()
-    {
-        let _ = file.persist(folder.join(&*key.to_hex()));
+    if let Ok(json) = serde_json::to_vec(value) {
+        let _ = replace_file(&folder.join(&*key.to_hex()), &json);
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use regex_lite::Regex;
 use walkdir::WalkDir;
 
-const LAYERS: [&str; 9] = [
+const LAYERS: [&str; 10] = [
     "cli",
     "report",
     "class",
@@ -16,6 +16,7 @@ const LAYERS: [&str; 9] = [
     "compare",
     "program",
     "problem",
+    "disk",
 ];
 
 #[test]

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::setup::Setup;
 use super::{Share, Terms};
 use crate::class::Remarks;
-use crate::class::folder::replace_file;
+use crate::disk::atomic::replace_file;
 
 pub(super) const MANIFEST: &str = "shard.json";
 const KIND: &str = "shard";

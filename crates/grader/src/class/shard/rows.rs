@@ -3,7 +3,7 @@
 //! Unknown fields are refused, since one from a later release might bear on a mark.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use oj_sandbox::Bytes;
@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::class::results::Texts;
 use crate::class::store::SavedCompileError;
 use crate::class::{Counterexample, Detail, Outline, Row, Student};
+use crate::disk::stays_inside;
 use crate::judge::{CaseResult, Limits, Submission, Usage, Verdict};
 use crate::problem::{Credit, Score};
 
@@ -153,13 +154,6 @@ impl StoredRow {
         };
         Ok((row, self.sources))
     }
-}
-
-fn stays_inside(path: &Path) -> bool {
-    path.file_name().is_some()
-        && path
-            .components()
-            .all(|part| matches!(part, Component::Normal(_)))
 }
 
 impl StoredCase {

@@ -4,10 +4,10 @@ use anyhow::bail;
 
 use super::Args;
 use crate::class::{Download, OutputFolder};
-use crate::cli::destination::resolved;
 use crate::cli::results;
 use crate::cli::session::Session;
 use crate::cli::tools::Tools;
+use crate::disk::resolved;
 use crate::program::{Secrets, Spec};
 
 /// Its notices say so too if the marks will be partial.

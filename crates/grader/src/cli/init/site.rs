@@ -1,12 +1,14 @@
 //! The folder of a new problem, which gets all of its files or none.
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{anyhow, bail};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use rustix::io::Errno;
+
+use crate::disk;
 
 /// Has `write` fill a draft, and moves that into `folder`, which is made if need be.
 pub(super) fn fill<T>(
@@ -14,10 +16,7 @@ pub(super) fn fill<T>(
     write: impl FnOnce(&Path) -> io::Result<T>,
 ) -> anyhow::Result<T> {
     let failed = |cause: io::Error| {
-        let remedy = match cause.kind() {
-            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "free some space there",
-            _ => "name a new folder in a place that you can write to",
-        };
+        let remedy = disk::remedy(&cause, "name a new folder in a place that you can write to");
         let folder = folder.display();
         anyhow!("can't write a problem in {folder}: {cause}; {remedy}")
     };
@@ -119,7 +118,7 @@ mod tests {
     fn a_full_disk_leaves_nothing_not_even_the_folders_above() {
         let root = tempfile::tempdir().unwrap();
         let error = fill(&root.path().join("course/week1"), |draft| {
-            write_two(draft).and(Err::<(), _>(ErrorKind::StorageFull.into()))
+            write_two(draft).and(Err::<(), _>(io::ErrorKind::StorageFull.into()))
         });
         assert!(
             error

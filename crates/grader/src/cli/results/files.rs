@@ -6,8 +6,9 @@ use anyhow::bail;
 
 use super::{Papers, ResultOptions};
 use crate::class::{Class, OutputFolder, Overrides, Share, Student, check_purpose};
-use crate::cli::destination::{Destination, ReportOptions, resolved};
+use crate::cli::destination::{Destination, ReportOptions};
 use crate::cli::screen;
+use crate::disk::resolved;
 use crate::report::gradebook::{self, Filled};
 use crate::report::{feedback, html, json};
 

@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::Subject;
-use crate::problem::Problem;
+use crate::disk::from_current_folder;
+use crate::problem::{Problem, SETTINGS_FILE};
 use crate::program::{Languages, Spec};
 
 /// A program may lie in a folder as large as a home.
@@ -66,7 +67,7 @@ impl Snapshot {
             }
         }
         if let Some((zip, folder)) = snapshot.zip.clone() {
-            snapshot.add([zip, folder.join("problem.toml")]);
+            snapshot.add([zip, folder.join(SETTINGS_FILE)]);
         }
         for (text, base, language) in programs {
             match Spec::parse(&text, &base, language, &languages) {
@@ -94,7 +95,7 @@ impl Snapshot {
             .cases
             .iter()
             .flat_map(|case| [problem.input_path(case), problem.new_answer_path(case)]);
-        self.add(files.chain([problem.folder.join("problem.toml")]));
+        self.add(files.chain([problem.folder.join(SETTINGS_FILE)]));
         self.add(problem.settings_files.iter().cloned());
         let includes = problem.package.iter().flat_map(|package| &package.includes);
         let given = problem
@@ -129,13 +130,9 @@ impl Snapshot {
     pub(super) fn change_from(&self, earlier: &Self) -> String {
         let differs = |path: &&PathBuf| self.files.get(*path) != earlier.files.get(*path);
         let changed = self.files.keys().chain(earlier.files.keys()).find(differs);
-        let current = std::env::current_dir().unwrap_or_default();
         // Without a problem or a program, all of its files seem to have gone.
         match changed.filter(|_| self.errors == earlier.errors) {
-            Some(path) => format!(
-                "{} changed",
-                path.strip_prefix(current).unwrap_or(path).display()
-            ),
+            Some(path) => format!("{} changed", from_current_folder(path).display()),
             None => "files changed".into(),
         }
     }

@@ -1,0 +1,45 @@
+//! Writes a file so that readers see all of it or none of it.
+
+use std::fs::Permissions;
+use std::io::{self, Read};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use tempfile::NamedTempFile;
+
+/// What a file must outlast.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Survives {
+    /// Enough for what can be made again.
+    Kill,
+    /// It is synced before it gets its name.
+    PowerCut,
+}
+
+/// An empty file, with the usual permissions and under a name that discovery ignores.
+pub(crate) fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new()
+        .prefix(".grader-")
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)
+}
+
+/// A whole copy of `content` beside `path`, for the caller to persist there.
+pub(crate) fn draft_for(
+    path: &Path,
+    content: &mut dyn Read,
+    survives: Survives,
+) -> io::Result<NamedTempFile> {
+    let mut draft = draft_in(path.parent().unwrap_or(path))?;
+    io::copy(content, &mut draft)?;
+    if survives == Survives::PowerCut {
+        draft.as_file().sync_data()?;
+    }
+    Ok(draft)
+}
+
+/// For our own state, which isn't worth a sync.
+pub(crate) fn replace_file(path: &Path, mut content: &[u8]) -> io::Result<()> {
+    draft_for(path, &mut content, Survives::Kill)?.persist(path)?;
+    Ok(())
+}
