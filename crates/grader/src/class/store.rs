@@ -72,12 +72,17 @@ pub(super) struct SavedCase {
     pub stderr: Option<String>,
 }
 
+/// The credit and its share of the case, where a referee reported none.
+pub(super) fn implied_by(verdict: Verdict) -> (Credit, f64) {
+    match verdict {
+        Verdict::Accepted => (Credit::Full, 1.0),
+        _ => (Credit::Nothing, 0.0),
+    }
+}
+
 impl SavedCase {
     pub(super) fn earned(&self) -> (Credit, f64) {
-        self.award.unwrap_or(match self.verdict {
-            Verdict::Accepted => (Credit::Full, 1.0),
-            _ => (Credit::Nothing, 0.0),
-        })
+        self.award.unwrap_or(implied_by(self.verdict))
     }
 
     pub(super) fn usage(&self) -> Usage {

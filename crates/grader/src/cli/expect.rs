@@ -165,9 +165,8 @@ impl Log<'_> {
         self.detailed += usize::from(evidence.is_some());
         if let Some(evidence) = evidence.filter(|_| self.details.len() < DETAILED) {
             let width = self.screen.width();
-            let legend = "\"expected\" is the stored answer, and \"got\" is the reference's";
             let message = if evidence.mismatch.is_some() {
-                Some(legend)
+                Some(terminal::STALE_LEGEND)
             } else {
                 message.as_deref()
             };

@@ -52,19 +52,13 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
 
     let (class, remarks) = (&merger.judged.class, &merger.judged.remarks);
     let problem = &class.problem;
-    let is_hidden = |group: &usize| problem.groups[*group].hidden;
-    let hidden = problem
-        .cases
-        .iter()
-        .filter_map(|case| case.group)
-        .filter(is_hidden);
     let students = counted(class.rows.len(), "student");
-    let cases = (problem.cases.len(), hidden.count());
     screen.line(&terminal::class_heading(
         &students,
         &class.layout,
         &problem.name,
-        cases,
+        &problem.groups,
+        problem.cases.iter().map(|case| case.group),
     ));
     let shards = counted(merger.shard_count(), "shard");
     screen.line(&format!("{DIM}{shards} · sandbox {}{DIM:#}\n", class.level));

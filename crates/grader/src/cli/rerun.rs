@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
 use super::destination::ReportOptions;
-use crate::report::visible;
+use crate::compare::glyph;
 
 /// The user's own command, narrowed to one case and without its reports.
 pub(super) fn command(case: &str) -> String {
@@ -54,7 +54,7 @@ pub(super) fn joined(words: &[OsString]) -> String {
 /// A word that the screen would redraw is spelt with escapes, which bash and zsh read.
 pub(super) fn quoted(word: &OsStr) -> String {
     let bytes = word.as_bytes();
-    let text = visible::text(bytes);
+    let text = glyph::inert(bytes);
     match shlex::try_quote(&text) {
         Ok(quoted) if text.as_bytes() == bytes => quoted.into(),
         _ => format!("$'{}'", bytes.escape_ascii()),

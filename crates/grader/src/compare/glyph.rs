@@ -91,3 +91,18 @@ fn is_invisible(c: char) -> bool {
             | '\u{feff}' | '\u{ffa0}' | '\u{fff0}'..='\u{fffb}' | '\u{fffe}' | '\u{ffff}'
             | '\u{1bca0}'..='\u{1bca3}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
+
+#[cfg(test)]
+mod tests {
+    use super::inert;
+
+    #[test]
+    fn inert_draws_what_a_terminal_would_obey_or_hide() {
+        let hostile = "a b\t\x1b[2J\r\n\0\u{9b}\u{202e}\u{a0}한";
+        assert_eq!(
+            inert(hostile.as_bytes()),
+            "a b→<ESC>[2J<CR><LF><NUL><U+009B><U+202E><NBSP>한"
+        );
+        assert_eq!(inert(b"\xff\xc3("), "<0xFF><0xC3>(");
+    }
+}

@@ -6,6 +6,7 @@ use std::time::Duration;
 use unicode_width::UnicodeWidthStr;
 
 use super::scratch::{Scratch, confined, sections};
+use crate::compare::glyph;
 use crate::compare::protocol::{Statement, ruling};
 use crate::compare::{self, Outcome};
 use crate::problem::entry_names::{Decoder, leads_out, parts};
@@ -13,7 +14,7 @@ use crate::problem::{
     self, Comparison, Credit, Format, Mode, Protocol, Scale, parse_size, parse_time,
 };
 use crate::program::{self, Languages, Spec};
-use crate::report::{diff, visible};
+use crate::report::diff;
 
 pub(super) static LANGUAGES: LazyLock<Languages> = LazyLock::new(Languages::built_in);
 
@@ -31,7 +32,7 @@ pub(super) fn encodings(data: &[u8]) {
     {
         assert_eq!(source, plain.strip_prefix('\u{feff}').unwrap_or(plain));
     }
-    let shown = visible::text(data);
+    let shown = glyph::inert(data);
     assert!(!shown.contains(|sign: char| sign.is_control() && !"\n\t".contains(sign)));
 
     let names = || data.split(|&byte| byte == b'\n');

@@ -31,10 +31,10 @@ const TEMPLATE_EXTENSIONS: &str =
     "am cfg cmake conf desktop html ini json mk pc plist rc service spec toml txt xml yaml yml";
 
 /// Whether `word` is in a space-separated list, in any letter case.
-pub(super) fn listed(word: &[u8], list: &str) -> bool {
+pub(crate) fn listed(word: impl AsRef<[u8]>, list: &str) -> bool {
     list.as_bytes()
         .split(|&byte| byte == b' ')
-        .any(|item| word.eq_ignore_ascii_case(item))
+        .any(|item| word.as_ref().eq_ignore_ascii_case(item))
 }
 
 /// Splits at the last dot, which neither part keeps.

@@ -55,6 +55,7 @@ pub(crate) use comparison::{Comparison, Dialect, Margin, Mode, Tolerance};
 pub(crate) use credit::Credit;
 pub(crate) use digest::{Key, digest, digest_tree};
 pub(crate) use error::some_of;
+pub(crate) use file_kinds::listed;
 pub(crate) use groups::{Group, Scoring};
 pub(crate) use icpc::{Example, ExampleKind};
 pub(crate) use known::{Bound, Demand, Grader, Known, KnownSolutions, Outcomes, ScoreDemand};

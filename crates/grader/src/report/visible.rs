@@ -1,15 +1,13 @@
 //! Inert, bounded views of what a program read or wrote.
 
-use crate::compare::glyph::{self, Glyph, glyphs};
+use anstyle::Style;
+
+use super::terminal::counted;
+use crate::compare::glyph::{Glyph, glyphs};
 use crate::compare::scan::{char_start, is_continuation, leading};
 
 /// Combining marks take no room, so width alone would not bound a line.
 const GLYPHS_PER_COLUMN: usize = 4;
-
-/// One line made inert: controls, invisible characters and invalid bytes are drawn.
-pub(crate) fn text(bytes: &[u8]) -> String {
-    glyph::inert(bytes)
-}
 
 /// The first lines of a stream of `total_len` bytes that starts with `bytes`, then a line that
 /// says how much is left out, if any is. There is no final newline.
@@ -26,6 +24,20 @@ pub(crate) fn head(bytes: &[u8], total_len: u64, max_lines: usize, width: usize)
     let mut block: Vec<_> = shown.iter().map(fit_line).collect();
     block.extend(omission(&shown, rest, partial, total_len, "more"));
     block.join("\n")
+}
+
+/// Like [`head`], but an empty stream is said to be so, in the `remark` style.
+pub(super) fn head_or_empty(
+    bytes: &[u8],
+    total_len: u64,
+    max_lines: usize,
+    width: usize,
+    remark: Style,
+) -> String {
+    match total_len {
+        0 => format!("{remark}(empty){remark:#}"),
+        _ => head(bytes, total_len, max_lines, width),
+    }
 }
 
 /// Like [`head`], for the last lines of a stream that ends with `bytes`. The note comes first.
@@ -48,12 +60,6 @@ pub(crate) fn tail(bytes: &[u8], total_len: u64, max_lines: usize, width: usize)
     block.join("\n")
 }
 
-/// Such as "1 more line" or "3 earlier bytes".
-pub(super) fn amount(count: u64, adjective: &str, unit: &str) -> String {
-    let plural = if count == 1 { "" } else { "s" };
-    format!("{count} {adjective} {unit}{plural}")
-}
-
 fn lines(bytes: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> + Clone {
     bytes.split_inclusive(|&byte| byte == b'\n')
 }
@@ -72,7 +78,12 @@ fn omission<'a>(
     } else {
         (rest.count() as u64, "line")
     };
-    (count > 0).then(|| format!("… {}", amount(count, adjective, unit)))
+    (count > 0).then(|| {
+        format!(
+            "… {}",
+            counted(count as usize, &format!("{adjective} {unit}"))
+        )
+    })
 }
 
 /// A line without its line end, cut to `width` columns. A cut line ends in an ellipsis.
@@ -105,16 +116,6 @@ fn fit(line: &[u8], mut cut: bool, width: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn text_draws_what_a_terminal_would_obey_or_hide() {
-        let hostile = "a b\t\x1b[2J\r\n\0\u{9b}\u{202e}\u{a0}한";
-        assert_eq!(
-            text(hostile.as_bytes()),
-            "a b→<ESC>[2J<CR><LF><NUL><U+009B><U+202E><NBSP>한"
-        );
-        assert_eq!(text(b"\xff\xc3("), "<0xFF><0xC3>(");
-    }
 
     #[test]
     fn a_whole_stream_has_its_omitted_lines_counted() {

@@ -1,5 +1,6 @@
 //! Tells by its name what a file in a hand-in is.
 
+use crate::problem::listed;
 use crate::program::Languages;
 
 const MANIFESTS: [&str; 4] = ["Cargo.toml", "GNUmakefile", "Makefile", "makefile"];
@@ -39,9 +40,9 @@ impl Kinds {
     pub(super) fn of(&self, path: &str) -> Kind {
         match extension(path) {
             found if self.source_extensions.contains(&found) => Kind::Source,
-            found if is_among(&found, ARCHIVES) => Kind::Archive,
-            found if is_among(&found, PRODUCTS) => Kind::Product,
-            found if is_among(&found, DOCUMENTS) => Kind::Document,
+            found if listed(&found, ARCHIVES) => Kind::Archive,
+            found if listed(&found, PRODUCTS) => Kind::Product,
+            found if listed(&found, DOCUMENTS) => Kind::Document,
             _ if MANIFESTS.contains(&file_name(path)) => Kind::Manifest,
             _ => Kind::Other,
         }
@@ -55,11 +56,6 @@ impl Kinds {
     pub(super) fn is_work(&self, path: &str) -> bool {
         matches!(self.of(path), Kind::Source | Kind::Archive)
     }
-}
-
-pub(super) fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ')
-        .any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 pub(super) fn file_name(path: &str) -> &str {
@@ -90,7 +86,7 @@ pub(super) fn is_litter(name: &str) -> bool {
         || name.starts_with("~$")
         || name.starts_with("cmake-build-")
         || name.ends_with(".dSYM")
-        || is_among(name, LITTER)
+        || listed(name, LITTER)
 }
 
 /// Whether a path within one student's work is litter, or lies in litter or in a build folder.

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::kinds::{Kind, Kinds, extension, is_among};
+use super::kinds::{Kind, Kinds, extension};
 use super::refusal::DEEPEST_FOLDER;
 use super::unpack::Files;
+use crate::problem::listed;
 use crate::program::{imports_package, to_utf8};
 
 pub(super) fn remove(mut files: Files, kinds: &Kinds) -> Files {
@@ -38,12 +39,12 @@ fn wrapper(files: &Files, kinds: &Kinds) -> Option<String> {
 
     let is_project = inside.iter().any(|path| kinds.of(path) == Kind::Manifest);
     let is_bystander = |path: &String| {
-        let is_prose = !path.contains('/') && is_among(&extension(path), "txt md log");
+        let is_prose = !path.contains('/') && listed(extension(path), "txt md log");
         !kinds.is_program(path) && (is_project || is_prose) && !lifted.contains(&top(path))
     };
     let imports_it = |(path, content): (&String, &Vec<u8>)| {
         let name = wrapper.trim_end_matches('/');
-        is_among(&extension(path), "py") && imports_package(&to_utf8(content), name)
+        listed(extension(path), "py") && imports_package(&to_utf8(content), name)
     };
     let is_package = inside.contains(&"__init__.py") || files.iter().any(imports_it);
     let mut outside = files.keys().filter(|path| !path.starts_with(wrapper));

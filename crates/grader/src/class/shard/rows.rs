@@ -10,7 +10,7 @@ use oj_sandbox::Bytes;
 use serde::{Deserialize, Serialize};
 
 use crate::class::results::Texts;
-use crate::class::store::SavedCompileError;
+use crate::class::store::{SavedCompileError, implied_by};
 use crate::class::{Counterexample, Detail, Outline, Row, Student};
 use crate::disk::stays_inside;
 use crate::judge::{CaseResult, Limits, Submission, Usage, Verdict};
@@ -206,13 +206,6 @@ impl StoredCase {
             hints: self.hints,
             ..unrun
         }
-    }
-}
-
-fn implied_by(verdict: Verdict) -> (Credit, f64) {
-    match verdict {
-        Verdict::Accepted => (Credit::Full, 1.0),
-        _ => (Credit::Nothing, 0.0),
     }
 }
 

@@ -185,13 +185,12 @@ fn announce(
     if let Some(share) = args.shard {
         students = format!("Shard {share}: {} of {students}", download.hand_ins.len());
     }
-    let hidden = problem.cases.iter().filter(|case| problem.is_hidden(case));
-    let cases = (problem.cases.len(), hidden.count());
     screen.line(&terminal::class_heading(
         &students,
         &download.layout,
         &problem.name,
-        cases,
+        &problem.groups,
+        problem.cases.iter().map(|case| case.group()),
     ));
     download
         .notices

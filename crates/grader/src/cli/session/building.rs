@@ -33,16 +33,10 @@ pub(in crate::cli) fn prepare_own(
                 .and_then(|path| path.file_name())
                 .map(|name| name.display().to_string());
             let name = name.unwrap_or_else(|| "program".into());
-            let label = (
-                terminal::style_of(Verdict::JudgeError),
-                Verdict::JudgeError.code(),
-            );
-            let body = terminal::compiler_output(&error, screen.width());
-            screen.line(&terminal::details(
-                label,
+            screen.line(&terminal::compile_failure(
+                Verdict::JudgeError,
                 &name,
-                None,
-                &body,
+                &error,
                 screen.width(),
             ));
             ProgramError::Toolchain(format!(

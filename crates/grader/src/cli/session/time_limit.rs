@@ -6,7 +6,7 @@ use super::Session;
 use crate::authoring::time_limit::{CEILING, Measurement, SlowestRun, Stopwatch};
 use crate::cli::screen::{self, Screen};
 use crate::judge::{Entrant, Limits, show_limit};
-use crate::problem::{Known, TimeMargins};
+use crate::problem::{Known, TimeMargins, some_of};
 use crate::program::{ProgramError, Spec, Workshop};
 use crate::report::terminal::inert;
 
@@ -82,14 +82,7 @@ fn account(measurement: &Measurement, margins: TimeMargins) -> String {
         (&measurement.failed, "didn't build or didn't finish"),
     ];
     let untimed: String = (lists.iter().filter(|(names, _)| !names.is_empty()))
-        .map(|(names, why)| match &names[..] {
-            [only] => format!("; not timed ({why}): {only}"),
-            _ => format!(
-                "; not timed ({why}): {} and {} more",
-                names[0],
-                names.len() - 1
-            ),
-        })
+        .map(|(names, why)| format!("; not timed ({why}): {}", some_of(names)))
         .collect();
     match &measurement.slowest {
         Some(run) => format!(

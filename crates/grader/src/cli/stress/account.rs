@@ -108,15 +108,9 @@ impl Account<'_> {
             return Status::of(error);
         };
         let (verdict, width) = (Verdict::CompileError, self.screen.width());
-        let label = (terminal::style_of(verdict), verdict.code());
-        let body = terminal::compiler_output(error, width);
-        self.screen.line(&terminal::details(
-            label,
-            &self.args.program.to_string_lossy(),
-            None,
-            &body,
-            width,
-        ));
+        let name = self.args.program.to_string_lossy();
+        self.screen
+            .line(&terminal::compile_failure(verdict, &name, error, width));
         self.screen
             .print(&stress::closing(verdict, &error.summary, &[]));
         Status::Failed

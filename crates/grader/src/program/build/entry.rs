@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{encoding, references};
-use crate::problem::read_source;
+use crate::problem::{read_source, some_of};
 use crate::program::language::pattern;
 use crate::program::{Language, Languages, ProgramError};
 
@@ -56,15 +56,7 @@ fn by_name<'a>(candidates: &'a [PathBuf], declared: &[String]) -> Option<&'a Pat
 }
 
 pub(in crate::program) fn list(paths: &[PathBuf]) -> String {
-    let mut names: Vec<_> = paths
-        .iter()
-        .take(6)
-        .map(|path| path.display().to_string())
-        .collect();
-    if paths.len() > names.len() {
-        names.push(format!("and {} more", paths.len() - names.len()));
-    }
-    names.join(", ")
+    some_of(&Vec::from_iter(paths.iter().map(|path| path.display())))
 }
 
 /// Whether a source has its language's `main`.

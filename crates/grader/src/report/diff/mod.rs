@@ -8,14 +8,13 @@ mod tests;
 
 use anstyle::{AnsiColor, Style};
 
-use super::visible::amount;
+use super::terminal::{DIM, counted};
 use crate::compare::{Excerpt, Line, LineEnd, Mismatch};
 use crate::problem::Mode;
 use align::Row;
 use cells::Cells;
 use highlight::Marks;
 
-const DIM: Style = Style::new().dimmed();
 const EXPECTED: Style = AnsiColor::Green.on_default();
 const GOT: Style = AnsiColor::Red.on_default();
 const LABEL_WIDTH: usize = "expected".len();
@@ -98,11 +97,14 @@ impl Page<'_> {
             .map(|(i, style)| Some(cells[i].as_ref()?.draw(lead, self.room, style)));
         let carets = [0, 1].map(|i| drawn[i].as_ref()?.caret);
 
-        for (i, label, style) in [(0, "expected", EXPECTED), (1, "got", GOT)] {
+        for (i, label, style, end) in [
+            (0, "expected", EXPECTED, "end of answer"),
+            (1, "got", GOT, "end of output"),
+        ] {
             let (Some(line), Some(drawn)) = (lines[i], &drawn[i]) else {
                 continue;
             };
-            let note = self.note(line, lines[1 - i], label);
+            let note = self.note(line, lines[1 - i], end);
             let mut text = drawn.text.clone();
             let inline_note = note.filter(|_| text.is_empty());
             text.extend(inline_note.map(|note| format!("{DIM}({note}){DIM:#}")));
@@ -119,15 +121,11 @@ impl Page<'_> {
         }
     }
 
-    /// What a line's text can't show.
-    fn note(&self, line: &Line, other: Option<&Line>, label: &str) -> Option<&'static str> {
+    /// What a line's text can't show. `end` stands for a line past the last.
+    fn note(&self, line: &Line, other: Option<&Line>, end: &'static str) -> Option<&'static str> {
         let exact = self.mismatch.rules.mode == Mode::Exact;
         if line.is_past_end() {
-            Some(if label == "got" {
-                "end of output"
-            } else {
-                "end of answer"
-            })
+            Some(end)
         } else if line.is_blank() && (!exact || line.bytes.is_empty()) {
             Some("blank line")
         } else {
@@ -157,7 +155,7 @@ impl Page<'_> {
             && !side.goes_on()
             && unshown.all(Line::is_blank);
         if count > 0 && !ignored {
-            let text = amount(count, "more", &format!("{name} line"));
+            let text = counted(count as usize, &format!("more {name} line"));
             let indent = LABEL_WIDTH + self.digits + 2;
             self.rows
                 .push(format!("{:indent$}{DIM}⋮ {text}{DIM:#}", ""));

@@ -7,6 +7,7 @@ pub(super) mod words;
 
 use std::io::{self, Write};
 
+use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::terminal::{counted, inert, padded};
@@ -181,10 +182,7 @@ fn evidence(
     stderr: Option<&str>,
     hints: &[String],
 ) -> String {
-    let input = match input {
-        (_, 0) => "(empty)".into(),
-        (start, size) => visible::head(start, size, INPUT_LINES, words::WIDTH),
-    };
+    let input = visible::head_or_empty(input.0, input.1, INPUT_LINES, words::WIDTH, Style::new());
     let diff_title = match class.problem.protocols.is_none() {
         true => "your output, against what was expected",
         false => "what was judged",

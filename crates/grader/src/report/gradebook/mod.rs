@@ -39,7 +39,7 @@ pub(crate) fn write(class: &Class, out: &mut dyn Write) -> io::Result<()> {
     ];
     let by_group = groups
         .iter()
-        .map(|group| inert(&format!("group:{}", group.name)));
+        .map(|group| as_text(&format!("group:{}", group.name)));
     csv.write_record(
         before
             .map(String::from)
@@ -56,7 +56,7 @@ pub(crate) fn write(class: &Class, out: &mut dyn Write) -> io::Result<()> {
             adjustment,
             ..
         } = row;
-        let text = |text: Option<&String>| text.map(|text| inert(text)).unwrap_or_default();
+        let text = |text: Option<&String>| text.map(|text| as_text(text)).unwrap_or_default();
         let (set, added) = match adjustment.as_ref().map(|adjustment| adjustment.change) {
             Some(Change::Set(mark)) => (Some(mark), None),
             Some(Change::Add(points)) => (None, Some(points)),
@@ -86,7 +86,7 @@ pub(crate) fn write(class: &Class, out: &mut dyn Write) -> io::Result<()> {
         cells.push(text(
             adjustment.as_ref().map(|adjustment| &adjustment.reason),
         ));
-        cells.push(inert(&folders.replace_all(&reason(class, row), "$1")));
+        cells.push(as_text(&folders.replace_all(&reason(class, row), "$1")));
         cells.push(if student.late { "yes" } else { "" }.into());
         csv.write_record(cells)?;
     }
@@ -124,7 +124,7 @@ fn decimal(number: f64) -> String {
 }
 
 /// Text on one line that a spreadsheet neither runs nor turns into a number or a date.
-fn inert(text: &str) -> String {
+fn as_text(text: &str) -> String {
     const LONGEST_EXACT_NUMBER: usize = 11;
     let is_numeric = text.starts_with(|c: char| c.is_ascii_digit())
         && text

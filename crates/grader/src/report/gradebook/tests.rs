@@ -1,6 +1,6 @@
 use oj_sandbox::Level;
 
-use super::{Sheet, inert, write};
+use super::{Sheet, as_text, write};
 use crate::class::tests::{Shelf, download_of};
 use crate::class::{Adjustment, Change, Class, Outline, Row};
 use crate::judge::{Submission, Verdict};
@@ -122,7 +122,7 @@ fn text_stays_text_in_a_spreadsheet() {
         ("\t-1+1", "' -1+1"),
         ("a;=1\n=2", "a;'=1 =2"),
     ] {
-        assert_eq!(inert(text), cell);
+        assert_eq!(as_text(text), cell);
     }
 }
 

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::texts::{TextId, Texts, legible};
+use crate::compare::glyph;
 use crate::program::to_utf8;
-use crate::report::visible;
+use crate::report::terminal::counted;
 
 const MOST_FILES: usize = 40;
 
@@ -47,13 +48,13 @@ pub(super) fn read(
                 }
             },
         };
-        let name = visible::text(file.as_os_str().as_encoded_bytes());
+        let name = glyph::inert(file.as_os_str().as_encoded_bytes());
         sources.push(Source { name, text, remark });
     }
     sources.sort_by(|a, b| a.name.cmp(&b.name));
     if let more @ 1.. = files.len() - sources.len() {
         sources.push(Source {
-            name: visible::amount(more as u64, "more", "file"),
+            name: counted(more, "more file"),
             text: None,
             remark: Some("They are in sources/.".into()),
         });

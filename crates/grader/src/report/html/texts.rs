@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use crate::report::visible;
+use crate::compare::glyph;
 
 /// A place in the table.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
@@ -58,7 +58,7 @@ pub(super) fn legible(text: &str) -> Cow<'_, str> {
         if is_plain(line) {
             return line.to_owned();
         }
-        let cells = line.split('\t').map(|cell| visible::text(cell.as_bytes()));
+        let cells = line.split('\t').map(|cell| glyph::inert(cell.as_bytes()));
         Vec::from_iter(cells).join("\t")
     };
     Vec::from_iter(text.lines().map(line)).join("\n").into()

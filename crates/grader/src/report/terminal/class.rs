@@ -8,6 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{BOLD, DIM, WARNING, counted, inert, padded, style_of};
 use crate::class::{Class, Marks, Row};
 use crate::judge::Verdict;
+use crate::problem::Group;
 use crate::report::marks::{earned, worth};
 
 /// A larger class gets a line only for those who need the teacher's attention.
@@ -27,17 +28,22 @@ pub(crate) struct Work<'a> {
     pub remedy: &'a str,
 }
 
-/// `cases` is how many there are, and how many of those are hidden.
+/// `cases` gives the index of each one's group.
 pub(crate) fn class_heading(
     students: &str,
     layout: &str,
     problem: &str,
-    cases: (usize, usize),
+    groups: &[Group],
+    cases: impl ExactSizeIterator<Item = Option<usize>>,
 ) -> String {
     let (layout, name) = (inert(layout), inert(problem));
-    let (cases, hidden) = (counted(cases.0, "case"), cases.1);
+    let all = counted(cases.len(), "case");
+    let hidden = cases
+        .flatten()
+        .filter(|&group| groups[group].hidden)
+        .count();
     format!(
-        "{BOLD}{students}{BOLD:#} ({layout}) on {BOLD}{name}{BOLD:#}, {cases}, {hidden} of them hidden from students"
+        "{BOLD}{students}{BOLD:#} ({layout}) on {BOLD}{name}{BOLD:#}, {all}, {hidden} of them hidden from students"
     )
 }
 

@@ -3,9 +3,9 @@
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::{BOLD, DIM, NOTE, inert, ruling};
+use super::{BOLD, DIM, NOTE, inert, ruling, style_of};
 use crate::class::Detail;
-use crate::judge::Evidence;
+use crate::judge::{Evidence, Verdict};
 use crate::program::CompileError;
 use crate::report::{diff, visible};
 
@@ -13,6 +13,14 @@ const INPUT_LINES: usize = 14;
 const STDERR_LINES: usize = 10;
 const COMPILER_LINES: usize = 40;
 const INDENT: &str = "    ";
+
+/// The message of a block on a stale answer.
+pub(crate) const STALE_LEGEND: &str =
+    "\"expected\" is the stored answer, and \"got\" is the reference's";
+
+pub(super) fn label_of(verdict: Verdict) -> (Style, &'static str) {
+    (style_of(verdict), verdict.code())
+}
 
 /// A titled block that ends in a newline.
 pub(crate) fn details(
@@ -65,10 +73,7 @@ pub(crate) fn explanation_for_student(
         },
     ) = evidence
     {
-        let input = match input_size {
-            0 => format!("{DIM}(empty){DIM:#}"),
-            _ => visible::head(input, *input_size, INPUT_LINES, inner),
-        };
+        let input = visible::head_or_empty(input, *input_size, INPUT_LINES, inner, DIM);
         text += &section("input", &input);
         if let Some(mismatch) = mismatch {
             text += &section("output", &diff::render(mismatch, inner));
@@ -110,7 +115,18 @@ pub(crate) fn describe(evidence: &Evidence) -> Detail {
     }
 }
 
-pub(crate) fn compiler_output(error: &CompileError, width: usize) -> String {
+/// The block for a program that didn't compile. It is JE if the program is the problem's own.
+pub(crate) fn compile_failure(
+    verdict: Verdict,
+    name: &str,
+    error: &CompileError,
+    width: usize,
+) -> String {
+    let body = compiler_output(error, width);
+    details(label_of(verdict), name, None, &body, width)
+}
+
+pub(in crate::report) fn compiler_output(error: &CompileError, width: usize) -> String {
     let mut text = String::new();
     if !error.log.is_empty() {
         // The end of a compiler's line is often its point, so long lines are left to wrap.

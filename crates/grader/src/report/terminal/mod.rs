@@ -14,12 +14,13 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 pub(crate) use class::{Work, class_heading, class_summary, wrong_despite_full_marks};
+pub(super) use failure::compiler_output;
 pub(crate) use failure::{
-    compiler_output, describe, details, explanation, explanation_for_student,
+    STALE_LEGEND, compile_failure, describe, details, explanation, explanation_for_student,
 };
 pub(crate) use summary::{conditions, header, summary};
 
-use super::visible;
+use crate::compare::glyph;
 use crate::judge::{CaseResult, Verdict, show_time};
 use crate::problem::Problem;
 
@@ -47,7 +48,7 @@ pub(crate) fn style_of(verdict: Verdict) -> Style {
 }
 
 pub(crate) fn inert(text: &str) -> String {
-    visible::text(text.as_bytes())
+    glyph::inert(text.as_bytes())
 }
 
 /// `text` made inert, and padded to `width` columns.

@@ -2,8 +2,8 @@
 
 use oj_sandbox::Speaker;
 
-use super::DIM;
 use super::failure::section;
+use super::{DIM, counted};
 use crate::judge::{Evidence, Sample, Transcript};
 use crate::problem::{Problem, Protocols};
 use crate::report::visible;
@@ -48,9 +48,8 @@ pub(super) fn facts(problem: &Problem) -> Vec<String> {
 }
 
 fn parts(evidence: &Evidence, width: usize) -> impl Iterator<Item = (&'static str, String)> {
-    let text = |Sample { start, size }: &Sample| match size {
-        0 => format!("{DIM}(empty){DIM:#}"),
-        _ => visible::head(start, *size, TEXT_LINES, width),
+    let text = |Sample { start, size }: &Sample| {
+        visible::head_or_empty(start, *size, TEXT_LINES, width, DIM)
     };
     let [output, answer] = evidence
         .texts
@@ -97,13 +96,8 @@ fn transcript(transcript: &Transcript, width: usize) -> String {
         format!("{DIM}{name:>SPEAKER_WIDTH$} │{DIM:#} {words}")
     };
     let (start, left_out, end) = transcript.ends(FIRST_WORDS, LAST_WORDS);
-    let gap = (left_out > 0).then(|| {
-        format!(
-            "{:SPEAKER_WIDTH$} … {}",
-            "",
-            visible::amount(left_out as u64, "more", "line")
-        )
-    });
+    let gap = (left_out > 0)
+        .then(|| format!("{:SPEAKER_WIDTH$} … {}", "", counted(left_out, "more line")));
     let lines: Vec<_> = start
         .into_iter()
         .map(line)

@@ -1,9 +1,8 @@
 //! A stress test's finding, or what kept it from making one.
 
-use super::failure::section;
-use super::summary::flowed;
-use super::{BOLD, DIM, counted, details, explanation, inert, style_of};
-use crate::judge::{Judge, Limits, Verdict, show_limit};
+use super::failure::{label_of, section};
+use super::{BOLD, DIM, conditions, details, explanation, inert, style_of};
+use crate::judge::{Judge, Limits, Verdict};
 use crate::report::{diff, visible};
 use crate::stress::{Breakdown, Finding};
 
@@ -15,20 +14,9 @@ const MARGIN: usize = 4;
 
 /// `scope` says which inputs will be tried.
 pub(crate) fn header(judge: &Judge, id: &str, scope: &str, limits: Limits, width: usize) -> String {
-    let mut facts = vec![
-        format!("{} CPU", show_limit(limits.time)),
-        limits.memory.to_string(),
-    ];
-    facts.extend(super::ruling::facts(judge.problem));
-    facts.extend([
-        format!("sandbox {}", judge.level),
-        counted(judge.jobs.get(), "job"),
-    ]);
+    let conditions = conditions(judge.problem, limits, judge.level, judge.jobs.get(), width);
     let (id, name, scope) = (inert(id), inert(&judge.problem.name), inert(scope));
-    format!(
-        "{BOLD}{id}{BOLD:#} on {BOLD}{name}{BOLD:#}, {scope}\n{DIM}{}{DIM:#}\n",
-        flowed(&facts, width)
-    )
+    format!("{BOLD}{id}{BOLD:#} on {BOLD}{name}{BOLD:#}, {scope}\n{conditions}")
 }
 
 /// The input and both outputs.
@@ -55,7 +43,7 @@ pub(crate) fn finding(finding: &Finding, title: &str, width: usize) -> String {
         body += &stderr(&evidence.stderr, inner);
     }
     body += &explanation(None, &finding.hints, width);
-    let label = (style_of(finding.verdict), finding.verdict.code());
+    let label = label_of(finding.verdict);
     details(label, title, Some(&finding.message), &body, width)
 }
 
@@ -68,7 +56,7 @@ pub(crate) fn breakdown(breakdown: &Breakdown, title: &str, width: usize) -> Str
     let mut body: String = input.collect();
     body += &stderr(&breakdown.stderr, inner);
     body += &explanation(None, breakdown.remedy.map(String::from).as_slice(), width);
-    let label = (style_of(Verdict::JudgeError), Verdict::JudgeError.code());
+    let label = label_of(Verdict::JudgeError);
     details(label, title, Some(&breakdown.message), &body, width)
 }
 
@@ -86,13 +74,10 @@ pub(crate) fn closing(verdict: Verdict, sentence: &str, rows: &[(&str, String)])
 }
 
 fn stream(title: &str, bytes: &[u8], lines: usize, width: usize) -> String {
-    match bytes {
-        [] => section(title, &format!("{DIM}(empty){DIM:#}")),
-        _ => section(
-            title,
-            &visible::head(bytes, bytes.len() as u64, lines, width),
-        ),
-    }
+    section(
+        title,
+        &visible::head_or_empty(bytes, bytes.len() as u64, lines, width, DIM),
+    )
 }
 
 fn stderr(said: &oj_sandbox::Captured, width: usize) -> String {

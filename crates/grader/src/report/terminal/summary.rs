@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use oj_sandbox::Level;
 use unicode_width::UnicodeWidthStr;
 
+use super::failure::label_of;
 use super::{
-    BAD, BOLD, DIM, GOOD, compiler_output, counted, details, explanation, inert, padded, style_of,
+    BAD, BOLD, DIM, GOOD, compile_failure, counted, details, explanation, inert, padded, style_of,
 };
 use crate::judge::{CaseResult, Limits, Report, Submission, Usage, Verdict, show_limit, show_time};
 use crate::problem::Problem;
@@ -81,24 +82,18 @@ pub(crate) fn summary(
     };
     let mut blocks = Vec::new();
     if let Some(error) = &submission.compile_error {
-        let label = (
-            style_of(Verdict::CompileError),
-            Verdict::CompileError.code(),
-        );
-        blocks.push(details(
-            label,
+        blocks.push(compile_failure(
+            Verdict::CompileError,
             &submission.id,
-            None,
-            &compiler_output(error, width),
+            error,
             width,
         ));
     }
     let detailed = worth_detailing(failures());
     for case in &detailed {
         let body = explanation(case.evidence.as_deref(), &case.hints, width);
-        let label = (style_of(case.verdict), case.verdict.code());
         blocks.push(details(
-            label,
+            label_of(case.verdict),
             &case.name,
             case.message.as_deref(),
             &body,

@@ -1,8 +1,10 @@
 //! What `verify` found.
 
+use super::failure::label_of;
 use super::matrix::matrix;
 use super::{
-    BAD, BOLD, DIM, GOOD, WARNING, compiler_output, counted, details, explanation, inert, style_of,
+    BAD, BOLD, DIM, GOOD, STALE_LEGEND, WARNING, compile_failure, counted, details, explanation,
+    inert, style_of,
 };
 use crate::authoring::verify::{Check, Judged, Remark, Standing, Topic, Verification};
 use crate::judge::Verdict;
@@ -29,12 +31,10 @@ pub(crate) fn summary(
     let unexpected = (solutions.iter()).filter(|solution| solution.standing() != Standing::Passed);
     for Judged { submission, .. } in unexpected {
         if let Some(error) = &submission.compile_error {
-            let label = (style_of(submission.verdict), submission.verdict.code());
-            blocks.push(details(
-                label,
+            blocks.push(compile_failure(
+                submission.verdict,
                 &submission.id,
-                None,
-                &compiler_output(error, width),
+                error,
                 width,
             ));
         }
@@ -64,14 +64,8 @@ fn first_evidence(check: &Check, width: usize) -> Option<String> {
         .iter()
         .find(|remark| remark.evidence.is_some())?;
     let (label, message) = match remark.standing {
-        Standing::Failed => (
-            (BAD, "stale"),
-            "\"expected\" is the stored answer, and \"got\" is the reference's",
-        ),
-        _ => (
-            (style_of(Verdict::JudgeError), Verdict::JudgeError.code()),
-            &*remark.message,
-        ),
+        Standing::Failed => ((BAD, "stale"), STALE_LEGEND),
+        _ => (label_of(Verdict::JudgeError), &*remark.message),
     };
     let body = explanation(remark.evidence.as_deref(), &[], width);
     Some(details(

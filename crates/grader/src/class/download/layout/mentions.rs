@@ -4,9 +4,10 @@ use super::{Top, composed};
 use crate::class::download::kinds::{Kind, extension, stem};
 use crate::class::download::refusal::{MOST_BYTES, MOST_FILES};
 use crate::class::download::store::Piece;
+use crate::problem::listed;
 use crate::program::to_utf8;
 
-const HEADERS: [&str; 7] = ["h", "hpp", "hh", "hxx", "inc", "ipp", "tpp"];
+const HEADERS: &str = "h hpp hh hxx inc ipp tpp";
 /// In code a name stands in quotes, which sets it apart from the prose of a comment.
 const QUOTES: [char; 6] = ['"', '\'', '`', '<', '>', '/'];
 
@@ -27,7 +28,7 @@ impl Mentions {
         }
         let mut room = MOST_BYTES.0;
         let is_code = |piece: &Piece| {
-            top.kinds.is_program(&piece.path) || HEADERS.contains(&&*extension(&piece.path))
+            top.kinds.is_program(&piece.path) || listed(extension(&piece.path), HEADERS)
         };
         let read = |piece: Piece| {
             let bytes = top.store.read(&piece, room).ok()?;
@@ -50,8 +51,8 @@ impl Mentions {
     pub(super) fn need(&self, file: &str, counts: impl Fn(&str) -> bool) -> bool {
         let stem = stem(file);
         let kin = HEADERS
-            .iter()
-            .chain(&["o"])
+            .split(' ')
+            .chain(["o"])
             .map(|kind| format!("{stem}.{kind}"));
         let mut names = [file.into(), format!("./{stem}")].into_iter().chain(kin);
         names.any(|name| self.name(&name, &counts))

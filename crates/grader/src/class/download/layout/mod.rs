@@ -13,11 +13,11 @@ use regex_lite::{Captures, Regex};
 use unicode_normalization::UnicodeNormalization;
 
 use super::HandIn;
-use super::kinds::{Kinds, is_among, is_litter, stem};
+use super::kinds::{Kinds, is_litter, stem};
 use super::refusal::DEEPEST_FOLDER;
 use super::store::{Form, Piece, Store};
 use crate::problem::entry_names::leads_out;
-use crate::problem::some_of;
+use crate::problem::{listed, some_of};
 
 pub(super) struct Sorted {
     pub layout: String,
@@ -168,7 +168,7 @@ impl Top<'_> {
                 works.insert(child);
             }
         }
-        let is_of_a_program = |child: &&str| is_among(stem(child), "main __main__ src");
+        let is_of_a_program = |child: &&str| listed(stem(child), "main __main__ src");
         let is_one_work = match Vec::from_iter(works)[..] {
             [] => true,
             [only] if self.kinds.is_work(only) => true,

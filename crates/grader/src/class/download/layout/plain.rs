@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{HandIn, Top, composed, pattern};
-use crate::class::download::kinds::{Kind, extension, is_among, stem};
+use crate::class::download::kinds::{Kind, extension, stem};
 use crate::class::download::store::{Form, Piece};
 use crate::class::identity::words;
+use crate::problem::listed;
 
 /// What a teacher keeps beside the students' files.
 const TEACHERS_NAMES: &str = "readme license index notes instructions assignment statement problem rubric \
@@ -63,7 +64,7 @@ pub(super) fn claim(top: &mut Top, is_whole: bool) -> (&'static str, Vec<HandIn>
     for file in others {
         let (label, pieces) = (composed(stem(file)), top.items[file].clone());
         let is_teachers =
-            is_among(&label, TEACHERS_NAMES) || is_among(&extension(file), TEACHERS_EXTENSIONS);
+            listed(&label, TEACHERS_NAMES) || listed(extension(file), TEACHERS_EXTENSIONS);
         match by_label.get(&label).map(Vec::as_slice) {
             Some(&[place]) => hand_ins[place].pieces.extend(pieces),
             // Where each student is a file, someone handed in only a report.
