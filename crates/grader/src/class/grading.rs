@@ -8,10 +8,10 @@ use super::folder::FolderError;
 use super::keys::{self, CaseKeys, ProgramKeys};
 use super::pool::{self, Batch};
 use super::results::{self, Describe, Results, Texts};
-use super::stage::{Stage, Staged, Unready};
+use super::stage::{Stage, Staged};
 use super::store::{Journal, Saved, SavedCase, SavedCompileError, SavedProgram, Store};
 use super::{Download, OutputFolder, Row};
-use crate::judge::{Entrant, Judge, Limits, Runner, Submission, Verdict};
+use crate::judge::{Entrant, Judge, Limits, Runner, Submission, Unready, Verdict};
 use crate::program::CompileError;
 
 pub(crate) struct Grading<'a> {
@@ -357,22 +357,7 @@ impl State<'_> {
     }
 
     fn refuse<T>(&self, index: usize, mut row: Row, why: Unready) -> Option<T> {
-        let unrun = |verdict, reason| {
-            Submission::unrun(&row.student.id, self.grading.judge.problem, verdict, reason)
-        };
-        let compile = |language, error: CompileError| {
-            let unrun = unrun(Verdict::CompileError, error.summary.clone());
-            Submission {
-                language,
-                compile_error: Some(error),
-                ..unrun
-            }
-        };
-        row.submission = match why {
-            Unready::NoProgram(reason) => unrun(Verdict::NoSubmission, reason),
-            Unready::Compile(error) => compile(error.language.clone(), error),
-            Unready::OurFault(reason) => unrun(Verdict::JudgeError, reason),
-        };
+        row.submission = Submission::unready(&row.student.id, self.grading.judge.problem, why);
         self.settle(index, row);
         None
     }

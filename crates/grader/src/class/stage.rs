@@ -9,18 +9,12 @@ use std::sync::Mutex;
 use oj_sandbox::Bytes;
 
 use super::OutputFolder;
-use crate::judge::{Entrant, Judge, Limits, containment};
+use crate::judge::{Entrant, Judge, Limits, Unready, containment};
 use crate::problem::{self, some_of};
-use crate::program::{CompileError, Language, Program, ProgramError, Spec, Workshop};
+use crate::program::{Language, Program, ProgramError, Spec, Workshop};
 
 /// What a student last tried their program on.
 const LEFTOVERS: [&str; 4] = ["input.txt", "in.txt", "output.txt", "out.txt"];
-
-pub(super) enum Unready {
-    NoProgram(String),
-    Compile(CompileError),
-    OurFault(String),
-}
 
 pub(crate) struct Stage<'a> {
     pub(super) workshop: &'a Workshop<'a>,
@@ -113,14 +107,8 @@ impl<'a> Stage<'a> {
             );
             Ok(Entrant::new(program, limits, judge.problem, judge.level)?)
         };
-        match prepare() {
-            Ok(entrant) => Ok((entrant, staged)),
-            Err(ProgramError::Compile(error)) => Err(Unready::Compile(error)),
-            Err(ProgramError::NoProgram { holds, .. }) => {
-                Err(Unready::NoProgram(format!("the submission holds {holds}")))
-            }
-            Err(other) => Err(Unready::OurFault(other.to_string())),
-        }
+        let entrant = prepare().map_err(|error: ProgramError| Unready::from(&error))?;
+        Ok((entrant, staged))
     }
 
     /// Says what was graded, if the hand-in has sources that are no part of it.

@@ -13,7 +13,7 @@ use super::session::{self, Session};
 use super::tools::Tools;
 use super::watch::{self, Failures};
 use super::{Status, interrupt, rerun};
-use crate::judge::{Entrant, Event, Report, Role, Submission, Trial, Verdict};
+use crate::judge::{Entrant, Event, Report, Role, Submission, Trial, Unready, Verdict};
 use crate::program::{ProgramError, Secrets, Spec};
 use crate::report::terminal::{self, DIM};
 
@@ -98,9 +98,8 @@ fn run_once(args: &Args, screen: &Screen, failures: &mut Failures) -> anyhow::Re
 
     let prepared = match prepare(&session, &specs, secrets, screen, &mut report) {
         Err(error) if Status::of(&error) == Status::Usage => {
-            if let Some(reason) = nothing_to_grade(&error, &specs.candidate) {
-                let submission =
-                    Submission::unrun(&id, &session.problem, Verdict::NoSubmission, reason);
+            if let Some(why) = nothing_to_grade(&error, &specs.candidate) {
+                let submission = Submission::unready(&id, &session.problem, why);
                 report.submissions.push(submission);
                 write_reports(args.reports.open()?, &report)?;
             }
@@ -111,7 +110,11 @@ fn run_once(args: &Args, screen: &Screen, failures: &mut Failures) -> anyhow::Re
     let destinations = args.reports.open()?;
     let mut submission = match prepared {
         Ok(ready) => judge(args, &session, &ready, screen, &mut report),
-        Err(error) => unrun(&id, &session, error),
+        Err(error) => {
+            let why = error.downcast_ref::<ProgramError>().map(Unready::from);
+            let why = why.unwrap_or_else(|| Unready::OurFault(error.to_string()));
+            Submission::unready(&id, &session.problem, why)
+        }
     };
     order.restore(&mut submission);
     failures.update(&submission);
@@ -142,13 +145,13 @@ fn write_reports(destinations: Vec<Destination>, report: &Report) -> anyhow::Res
     written.into_iter().collect()
 }
 
-/// The reason for NS, if the folder with no program is the candidate's and none of the problem's.
-fn nothing_to_grade(error: &anyhow::Error, candidate: &Spec) -> Option<String> {
+/// NS, if the folder with no program is the candidate's and none of the problem's.
+fn nothing_to_grade(error: &anyhow::Error, candidate: &Spec) -> Option<Unready> {
     match error.downcast_ref()? {
-        ProgramError::NoProgram { folder, holds, .. }
+        error @ ProgramError::NoProgram { folder, .. }
             if candidate.named_paths().first() == Some(folder) =>
         {
-            Some(format!("the submission holds {holds}"))
+            Some(error.into())
         }
         _ => None,
     }
@@ -217,21 +220,6 @@ fn prepare(
         .notices
         .extend(session.inferred().map(|own| own.notice.clone()));
     Ok((level, entrants?))
-}
-
-fn unrun(id: &str, session: &Session, error: anyhow::Error) -> Submission {
-    let (verdict, compile_error) = match error.downcast_ref() {
-        Some(ProgramError::Compile(error)) => (Verdict::CompileError, Some(error.clone())),
-        Some(ProgramError::Interrupted) => (Verdict::Skipped, None),
-        _ => (Verdict::JudgeError, None),
-    };
-    Submission {
-        language: compile_error
-            .as_ref()
-            .and_then(|error| error.language.clone()),
-        compile_error,
-        ..Submission::unrun(id, &session.problem, verdict, error.to_string())
-    }
 }
 
 fn judge(

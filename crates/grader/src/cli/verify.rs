@@ -11,9 +11,9 @@ use super::session::{self, Session};
 use super::tools::Tools;
 use super::{Status, interrupt, rerun};
 use crate::authoring::verify::{self, Entry, Judged, Progress, Standing, Subject, Timing};
-use crate::judge::{Entrant, Report, Submission, Verdict};
+use crate::judge::{Entrant, Report, Submission, Unready};
 use crate::problem::{Format, Known, Problem, Source};
-use crate::program::{CompileError, ProgramError, Spec};
+use crate::program::{ProgramError, Spec};
 use crate::report::json;
 use crate::report::terminal::{self, BOLD, DIM, counted, inert};
 
@@ -83,7 +83,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
             let enter = |program| session.enter_beside_a_candidate(program, workshop.level);
             tools.reference = its_own_fault(problem, program.and_then(enter))?.ok();
         }
-        let enter = |spec: &Result<Spec, Unrun>| match spec {
+        let enter = |spec: &Result<Spec, Unready>| match spec {
             Ok(spec) => {
                 let program = session::prepare(workshop, spec, &screen);
                 its_own_fault(
@@ -177,15 +177,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     })
 }
 
-/// Why one solution can't be run.
-#[derive(Clone)]
-struct Unrun {
-    verdict: Verdict,
-    reason: String,
-    compile_error: Option<CompileError>,
-}
-
-fn spec(session: &Session, known: &Known) -> Result<Result<Spec, Unrun>, ProgramError> {
+fn spec(session: &Session, known: &Known) -> Result<Result<Spec, Unready>, ProgramError> {
     let problem = &session.problem;
     let spec = match problem.package {
         Some(_) => Spec::packaged(&known.program, problem, &session.languages),
@@ -198,36 +190,28 @@ fn spec(session: &Session, known: &Known) -> Result<Result<Spec, Unrun>, Program
 fn its_own_fault<T>(
     problem: &Problem,
     result: Result<T, ProgramError>,
-) -> Result<Result<T, Unrun>, ProgramError> {
+) -> Result<Result<T, Unready>, ProgramError> {
     let error = match result {
         Ok(ready) => return Ok(Ok(ready)),
         Err(error) => error,
     };
-    let (verdict, compile_error) = match &error {
-        ProgramError::Compile(error) => (Verdict::CompileError, Some(error.clone())),
-        ProgramError::NotInstalled { .. } => (Verdict::Skipped, None),
+    let reason = error.to_string();
+    Ok(Err(match &error {
+        ProgramError::NotInstalled { .. } => Unready::Skipped(reason),
         ProgramError::NoProgram { .. } | ProgramError::Usage(_) if problem.package.is_some() => {
-            (Verdict::Skipped, None)
+            Unready::Skipped(reason)
         }
+        // The problem lists it as a solution, so it is no one's missing work.
+        ProgramError::NoProgram { .. } => Unready::OurFault(reason),
         ProgramError::Sandbox(_) | ProgramError::Interrupted | ProgramError::Usage(_) => {
             return Err(error);
         }
-        _ => (Verdict::JudgeError, None),
-    };
-    Ok(Err(Unrun {
-        verdict,
-        reason: error.to_string(),
-        compile_error,
+        other => other.into(),
     }))
 }
 
-fn entry(problem: &Problem, known: Known, entrant: Result<Entrant, Unrun>) -> Entry {
-    let entrant = entrant.map_err(|unrun| {
-        Box::new(Submission {
-            compile_error: unrun.compile_error,
-            ..Submission::unrun(&known.id, problem, unrun.verdict, unrun.reason)
-        })
-    });
+fn entry(problem: &Problem, known: Known, entrant: Result<Entrant, Unready>) -> Entry {
+    let entrant = entrant.map_err(|why| Box::new(Submission::unready(&known.id, problem, why)));
     (known, entrant)
 }
 

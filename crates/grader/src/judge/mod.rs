@@ -20,6 +20,7 @@ mod text;
 mod time;
 mod tools;
 mod transcript;
+mod unready;
 mod validators;
 mod verdict;
 
@@ -44,6 +45,7 @@ pub(crate) use text::{Feed, Kept};
 pub(crate) use time::{show_limit, show_time};
 pub(crate) use tools::Role;
 pub(crate) use transcript::Transcript;
+pub(crate) use unready::Unready;
 pub(crate) use validators::{Objection, Terms, Unrun, Validation, Validator, Validators};
 pub(crate) use verdict::Verdict;
 

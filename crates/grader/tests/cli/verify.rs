@@ -182,3 +182,12 @@ fn a_problem_may_hold_nothing_but_cases_and_solutions() {
     script(&desk, "submissions/accepted/cat", "cat");
     assert_eq!(verify(&desk, &[]).exits(0).submission()["verdict"], "AC");
 }
+
+#[test]
+fn a_solution_that_doesnt_compile_has_its_language_in_the_report() {
+    let desk = Desk::with_case("", "");
+    desk.write("problem.toml", "");
+    desk.write("submissions/accepted/bad.c", "int main( {\n");
+    let solution = desk.grader(&["verify", "--json", "-"]).submission();
+    assert_eq!([&solution["verdict"], &solution["language"]], ["CE", "c"]);
+}
