@@ -12,7 +12,7 @@ pub(crate) fn check_saved_results(output: &OutputFolder, lines: &[u8]) {
     let store = Store::open(output).unwrap();
     fs::write(store.file("a"), lines).unwrap();
     let Some(saved) = store.load("a") else { return };
-    let limits = Limits::new(Default::default(), None, Default::default());
+    let limits = Limits::default();
     let essence = |saved: &Saved| {
         let cases = saved.cases.iter().map(|(key, case)| {
             let facts = (case.verdict, case.earned(), case.stands_under(limits));

@@ -92,7 +92,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     screen.clear_progress();
     screen.line(&format!("\n{BOLD}Languages{BOLD:#}\n{}", rows.join("\n")));
 
-    let limits = Limits::new(Default::default(), None, Default::default());
+    let limits = Limits::default();
     let free = oj_sandbox::host::available_memory().map(|free| Bytes::mib(free.0 >> 20));
     let free = free
         .map(|free| format!(", with {free} free"))

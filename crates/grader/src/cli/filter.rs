@@ -17,7 +17,8 @@ enum Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    fn candidates(pattern: &'a str) -> Vec<Self> {
+    /// `None` if the pattern selects no case, however it is read.
+    fn of(pattern: &'a str, problem: &Problem) -> Option<Self> {
         let without_extension = pattern.strip_suffix(".in").unwrap_or(pattern);
         let folder = format!("{}/", pattern.trim_end_matches('/'));
         let mut readings = vec![
@@ -28,7 +29,13 @@ impl<'a> Reading<'a> {
         readings.extend(glob(pattern).map(Self::Glob));
         readings.push(Self::Text(pattern));
         readings.extend(Path::new(pattern).canonicalize().map(Self::Path));
-        readings
+        let fits = |reading: &Self| {
+            problem
+                .cases
+                .iter()
+                .any(|case| reading.selects(problem, case))
+        };
+        readings.into_iter().find(fits)
     }
 
     fn selects(&self, problem: &Problem, case: &Case) -> bool {
@@ -65,31 +72,22 @@ fn glob(pattern: &str) -> Option<regex_lite::Regex> {
 
 /// The cases that a pattern selects.
 pub(crate) fn selected<'a>(pattern: &str, problem: &'a Problem) -> Vec<&'a Case> {
-    let cases = |reading: Reading| {
-        Vec::from_iter(
-            problem
-                .cases
-                .iter()
-                .filter(|case| reading.selects(problem, case)),
-        )
+    let Some(reading) = Reading::of(pattern, problem) else {
+        return Vec::new();
     };
-    let mut selections = Reading::candidates(pattern).into_iter().map(cases);
-    selections
-        .find(|cases| !cases.is_empty())
-        .unwrap_or_default()
+    Vec::from_iter(
+        problem
+            .cases
+            .iter()
+            .filter(|case| reading.selects(problem, case)),
+    )
 }
 
 /// Keeps the cases that any pattern selects. A pattern that selects none is a mistake.
 pub(super) fn apply(patterns: &[String], problem: &mut Problem) -> anyhow::Result<()> {
     let mut readings = Vec::new();
     for pattern in patterns {
-        let fits = |reading: &Reading| {
-            problem
-                .cases
-                .iter()
-                .any(|case| reading.selects(problem, case))
-        };
-        let Some(reading) = Reading::candidates(pattern).into_iter().find(fits) else {
+        let Some(reading) = Reading::of(pattern, problem) else {
             let examples: Vec<_> = problem
                 .cases
                 .iter()

@@ -6,15 +6,14 @@ use std::path::PathBuf;
 use anyhow::bail;
 
 use super::destination::ReportOptions;
-use super::options::{ProblemOptions, RunOptions, ToolOptions, hiding};
+use super::options::{ProblemOptions, RunOptions, ToolOptions, hiding, parse_count};
 use super::screen::{self, Screen};
-use super::session::Session;
+use super::session::{self, Session};
 use super::tools::Tools;
 use super::{Status, interrupt};
 use crate::authoring::generate::{Failure, Harvest, Order, generate};
 use crate::authoring::shelf::Shelf;
 use crate::judge::{Role, Seed};
-use crate::problem::Problem;
 use crate::report::terminal::{self, BOLD, GOOD, counted, inert};
 
 pub(super) const EXAMPLES: &str = "\
@@ -31,7 +30,7 @@ const LISTED: u32 = 25;
 #[command(mut_args(hiding(&["filter", "compare", "float_tolerance", "ignore_case"])))]
 pub(super) struct Args {
     /// How many cases to add
-    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = parse_count::<MOST_CASES>, allow_negative_numbers = true)]
     count: NonZeroU32,
     /// The first seed; the others count up from it
     #[arg(long, value_name = "N", default_value_t, allow_negative_numbers = true)]
@@ -45,14 +44,6 @@ pub(super) struct Args {
     problem: ProblemOptions,
     #[command(flatten)]
     run: RunOptions,
-}
-
-fn parse_count(text: &str) -> Result<NonZeroU32, String> {
-    let count = text
-        .parse()
-        .ok()
-        .filter(|count: &NonZeroU32| count.get() <= MOST_CASES);
-    count.ok_or_else(|| format!("give a whole number from 1 to {MOST_CASES}"))
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
@@ -125,7 +116,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     }
     screen.line(&line);
     if added > 0 {
-        warn_of_points(problem);
+        session::warn_of_points(problem);
     }
     match failure {
         Some(Failure::Judge(_)) => Ok(Status::JudgeError),
@@ -138,14 +129,5 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
             "{} gave only {added} of {wanted} new inputs; check that the generator uses its seed, or lower --count, or start from another --seed",
             counted(added + repeats, "seed")
         ),
-    }
-}
-
-/// Says so if the cases just added have landed in a folder that earns nothing.
-pub(super) fn warn_of_points(before: &Problem) {
-    let after = before.whole();
-    let unpriced = after.as_ref().and_then(Problem::unpriced_cases);
-    if let Some(cases) = unpriced.filter(|_| unpriced != before.unpriced_cases()) {
-        screen::notice(&format!("{cases}, or choose a folder with --into"));
     }
 }

@@ -1,15 +1,56 @@
 //! The flags that mean the same in every command.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::bail;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, ValueEnum};
 use oj_sandbox::{Bytes, Level};
 
+use super::rerun;
 use crate::problem::{self, Mode, Problem, Protocol, Tolerance, parse_size, parse_time};
+
+#[derive(Args)]
+pub(super) struct ProgramOptions {
+    /// A source file, a project folder, an executable, or a command line in quotes
+    #[arg(id = "program", value_name = "PROGRAM")]
+    pub text: OsString,
+    /// Taken only to explain the mistake.
+    #[arg(hide = true)]
+    stray: Vec<OsString>,
+    /// The program's language, in place of detection; `grader doctor` lists them
+    #[arg(long, value_name = "NAME")]
+    pub language: Option<String>,
+}
+
+impl ProgramOptions {
+    /// Without -p, a program that lies in one of several problems chooses that one.
+    pub(super) fn choose_problem(&self, options: &mut ProblemOptions) {
+        if options.problem.is_none() {
+            options.problem = Problem::choice_made_by(self.text.as_ref());
+        }
+    }
+
+    pub(super) fn refuse_stray_words(&self, command: &str) -> anyhow::Result<()> {
+        match &self.stray[..] {
+            [] => Ok(()),
+            [folder] if Path::new(folder).is_dir() => bail!(
+                "`{command}` takes one PROGRAM; name the cases with -p {}",
+                rerun::quoted(folder)
+            ),
+            stray => {
+                let line = rerun::joined(&[std::slice::from_ref(&self.text), stray].concat());
+                bail!(
+                    "`{command}` takes one PROGRAM; put a command line in quotes, as in {}, or name the folder of a program with several files",
+                    rerun::quoted(line.as_ref())
+                )
+            }
+        }
+    }
+}
 
 #[derive(Args)]
 #[command(next_help_heading = "Problem")]
@@ -81,14 +122,6 @@ impl ProblemOptions {
             (self.float_tolerance.is_some(), "--float-tolerance"),
             (self.ignore_case, "--ignore-case"),
         ]
-    }
-
-    /// Without -p, a program that lies in one of several problems chooses that one.
-    pub(super) fn follow(&mut self, program: &OsStr) {
-        self.problem = self
-            .problem
-            .take()
-            .or_else(|| Problem::choice_made_by(program.as_ref()));
     }
 }
 
@@ -177,9 +210,12 @@ impl SandboxChoice {
     }
 }
 
-pub(super) fn parse_count(text: &str) -> Result<NonZeroU32, &'static str> {
-    text.parse()
-        .map_err(|_| "give a whole number from 1 to 4294967295")
+pub(super) fn parse_count<const MOST: u32>(text: &str) -> Result<NonZeroU32, String> {
+    let count = text
+        .parse()
+        .ok()
+        .filter(|count: &NonZeroU32| count.get() <= MOST);
+    count.ok_or_else(|| format!("give a whole number from 1 to {MOST}"))
 }
 
 /// For shared flags that never apply to a command, which accepts them all the same.

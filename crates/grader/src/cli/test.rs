@@ -1,13 +1,9 @@
 //! `grader test`: judge one program.
 
-use std::ffi::OsString;
-use std::path::Path;
-
-use anyhow::bail;
 use oj_sandbox::Level;
 
 use super::destination::{Destination, ReportOptions};
-use super::options::{ProblemOptions, RunOptions};
+use super::options::{ProblemOptions, ProgramOptions, RunOptions};
 use super::screen::{self, Screen};
 use super::session::{self, Session};
 use super::tools::Tools;
@@ -30,14 +26,8 @@ const LISTED_IN_FULL: usize = 25;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A source file, a project folder, an executable, or a command line in quotes
-    program: OsString,
-    /// Taken only to explain the mistake.
-    #[arg(hide = true)]
-    stray: Vec<OsString>,
-    /// The program's language, in place of detection; `grader doctor` lists them
-    #[arg(long, value_name = "NAME")]
-    language: Option<String>,
+    #[command(flatten)]
+    program: ProgramOptions,
     /// Compare with the reference's output even where an answer is stored
     #[arg(long)]
     live: bool,
@@ -65,14 +55,14 @@ struct Programs<T> {
 }
 
 pub(super) fn run(mut args: Args) -> anyhow::Result<Status> {
-    args.problem.follow(&args.program);
+    args.program.choose_problem(&mut args.problem);
     let args = &args;
-    refuse_stray_words("test", &args.program, &args.stray)?;
+    args.program.refuse_stray_words("test")?;
     let screen = Screen::new(args.reports.takes_stdout());
     if args.watch {
         let subject = watch::Subject {
-            program: &args.program,
-            language: args.language.as_deref(),
+            program: &args.program.text,
+            language: args.program.language.as_deref(),
             problem: &args.problem,
             reports: &args.reports,
         };
@@ -87,7 +77,7 @@ fn run_once(args: &Args, screen: &Screen, failures: &mut Failures) -> anyhow::Re
     let mut session = Session::open(&args.problem, &args.run)?;
     let order = failures.bring_forward(&mut session.problem);
     let (specs, secrets) = read_programs(args, &mut session)?;
-    let id = args.program.to_string_lossy();
+    let id = args.program.text.to_string_lossy();
     let mut report = Report {
         problem: &session.problem,
         level: None,
@@ -157,30 +147,9 @@ fn nothing_to_grade(error: &anyhow::Error, candidate: &Spec) -> Option<Unready> 
     }
 }
 
-pub(super) fn refuse_stray_words(
-    command: &str,
-    program: &OsString,
-    stray: &[OsString],
-) -> anyhow::Result<()> {
-    match stray {
-        [] => Ok(()),
-        [folder] if Path::new(folder).is_dir() => bail!(
-            "`{command}` takes one PROGRAM; name the cases with -p {}",
-            rerun::quoted(folder)
-        ),
-        stray => {
-            let line = rerun::joined(&[std::slice::from_ref(program), stray].concat());
-            bail!(
-                "`{command}` takes one PROGRAM; put a command line in quotes, as in {}, or name the folder of a program with several files",
-                rerun::quoted(line.as_ref())
-            )
-        }
-    }
-}
-
 /// Also works out what the candidate must not see.
 fn read_programs(args: &Args, session: &mut Session) -> anyhow::Result<(Programs<Spec>, Secrets)> {
-    let candidate = session.candidate(&args.program, args.language.as_deref())?;
+    let candidate = session.candidate(&args.program.text, args.program.language.as_deref())?;
     let other_use = Some("--live compares with it instead");
     let reference = session.reference_if_needed(args.live, other_use)?;
     let tools = Tools::only_reference(session);
@@ -230,7 +199,7 @@ fn judge(
     report: &mut Report,
 ) -> Submission {
     let problem = &session.problem;
-    let id = args.program.to_string_lossy();
+    let id = args.program.text.to_string_lossy();
     let limits = programs.candidate.limits;
     let reference = programs.reference.as_ref();
     let judge = session.judge(

@@ -9,7 +9,7 @@ use super::destination::ReportOptions;
 use super::options::ToolOptions;
 use super::screen::{self, Screen};
 use super::session::{self, Session};
-use crate::judge::{Entrant, Role, Terms, Unrun, Validator, Validators};
+use crate::judge::{Entrant, Role, Terms, Validators};
 use crate::problem::{Source, ValidExit};
 use crate::program::{ProgramError, Secrets, Spec, Workshop};
 use crate::stress::Panel;
@@ -56,7 +56,7 @@ impl Tools<Spec> {
         Ok(Self {
             reference: read(Role::Reference, session.reference())?,
             generator: read(Role::Generator, generator)?,
-            validators: Validators::read(session, flags)?,
+            validators: read_validators(session, flags)?,
         })
     }
 
@@ -140,73 +140,43 @@ impl Tools<Spec> {
         Ok(Tools {
             reference: enter(Role::Reference, &self.reference)?,
             generator: enter(Role::Generator, &self.generator)?,
-            validators: self.validators.prepare(session, workshop, screen)?,
+            validators: self.validators.try_map(|spec| {
+                let program = session::prepare_own(workshop, Role::Validator, spec, screen)?;
+                session.enter_tool(program, workshop.level)
+            })?,
         })
     }
 }
 
-impl Validators<Spec> {
-    /// The flag's validator replaces all of the problem's.
-    fn read(session: &Session, flags: &ToolOptions) -> Result<Self, ProgramError> {
-        let mut validators = Self::default();
-        if let Some(spec) = session.own_program(Role::Validator, flags.validator.as_deref(), None) {
-            let terms = Terms {
-                name: None,
-                key: None,
-                valid: ValidExit::ZeroOr42,
-            };
-            validators.add(spec, terms)?;
-            return Ok(validators);
-        }
-        for stated in &session.problem.validators {
-            let spec = Spec::own(&stated.program, &session.problem, &session.languages);
-            let name = match &stated.program.source {
-                Source::Packaged(packaged) => packaged.path.file_name(),
-                Source::Written(_) | Source::Given(_) => None,
-            };
-            let terms = Terms {
-                name: name.map(|name| name.display().to_string()),
-                key: Some(stated.name.clone()),
-                valid: stated.valid,
-            };
-            validators.add(spec, terms)?;
-        }
-        Ok(validators)
-    }
-
-    fn prepare(
-        &self,
-        session: &Session,
-        workshop: &Workshop,
-        screen: &Screen,
-    ) -> Result<Validators, ProgramError> {
-        let mut ready = Validators {
-            runnable: Vec::new(),
-            unrun: self.unrun.clone(),
+/// The flag's validator replaces all of the problem's.
+fn read_validators(
+    session: &Session,
+    flags: &ToolOptions,
+) -> Result<Validators<Spec>, ProgramError> {
+    let mut validators = Validators::default();
+    if let Some(spec) = session.own_program(Role::Validator, flags.validator.as_deref(), None) {
+        let terms = Terms {
+            name: None,
+            key: None,
+            valid: ValidExit::ZeroOr42,
         };
-        for each in &self.runnable {
-            let entrant = session::prepare_own(workshop, Role::Validator, &each.program, screen)
-                .and_then(|program| session.enter_tool(program, workshop.level));
-            ready.add(entrant, each.terms.clone())?;
-        }
-        Ok(ready)
+        validators.add(spec, terms)?;
+        return Ok(validators);
     }
-}
-
-impl<T> Validators<T> {
-    /// A package may have validators in any language. One that the user named must run.
-    fn add(&mut self, program: Result<T, ProgramError>, terms: Terms) -> Result<(), ProgramError> {
-        match (program, terms.name.clone()) {
-            (Err(ProgramError::NotInstalled { why, .. }), Some(name)) => {
-                self.unrun.push(Unrun { name, why });
-            }
-            (program, _) => self.runnable.push(Validator {
-                program: program?,
-                terms,
-            }),
-        }
-        Ok(())
+    for stated in &session.problem.validators {
+        let spec = Spec::own(&stated.program, &session.problem, &session.languages);
+        let name = match &stated.program.source {
+            Source::Packaged(packaged) => packaged.path.file_name(),
+            Source::Written(_) | Source::Given(_) => None,
+        };
+        let terms = Terms {
+            name: name.map(|name| name.display().to_string()),
+            key: Some(stated.name.clone()),
+            valid: stated.valid,
+        };
+        validators.add(spec, terms)?;
     }
+    Ok(validators)
 }
 
 impl Tools<Entrant> {

@@ -20,6 +20,16 @@ pub(crate) struct Limits {
     pub output: Option<Bytes>,
 }
 
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            time: TIME,
+            memory: MEMORY,
+            output: None,
+        }
+    }
+}
+
 impl Limits {
     /// Flags come first, then the language's allowance, then the problem's limits.
     pub(crate) fn new(

@@ -46,7 +46,7 @@ pub(crate) use time::{show_limit, show_time};
 pub(crate) use tools::Role;
 pub(crate) use transcript::Transcript;
 pub(crate) use unready::Unready;
-pub(crate) use validators::{Objection, Terms, Unrun, Validation, Validator, Validators};
+pub(crate) use validators::{Objection, Terms, Validation, Validators};
 pub(crate) use verdict::Verdict;
 
 use crate::problem::{CaseFile, CaseFileError, Problem, SavedAs};

@@ -9,6 +9,7 @@ use super::runner::Job;
 use super::text::read_all;
 use super::{Entrant, Fault, Feed, Judge, Role, Runner, Verdict};
 use crate::problem::{Rules, ValidExit};
+use crate::program::ProgramError;
 
 /// How ICPC validators say that an input is valid.
 const ICPC_VALID: i32 = 42;
@@ -67,6 +68,39 @@ impl<T> Default for Validators<T> {
 }
 
 impl<T> Validators<T> {
+    /// A package may have validators in any language. One that the user named must run.
+    pub(crate) fn add(
+        &mut self,
+        program: Result<T, ProgramError>,
+        terms: Terms,
+    ) -> Result<(), ProgramError> {
+        match (program, terms.name.clone()) {
+            (Err(ProgramError::NotInstalled { why, .. }), Some(name)) => {
+                self.unrun.push(Unrun { name, why });
+            }
+            (program, _) => self.runnable.push(Validator {
+                program: program?,
+                terms,
+            }),
+        }
+        Ok(())
+    }
+
+    /// The same validators at their next stage.
+    pub(crate) fn try_map<U>(
+        &self,
+        advance: impl Fn(&T) -> Result<U, ProgramError>,
+    ) -> Result<Validators<U>, ProgramError> {
+        let mut next = Validators {
+            runnable: Vec::new(),
+            unrun: self.unrun.clone(),
+        };
+        for each in &self.runnable {
+            next.add(advance(&each.program), each.terms.clone())?;
+        }
+        Ok(next)
+    }
+
     pub(crate) fn can_run(&self) -> bool {
         !self.runnable.is_empty()
     }

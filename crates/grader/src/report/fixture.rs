@@ -108,7 +108,7 @@ impl Course {
             }
         }
         submission.reason = None;
-        submission.limits = Some(Limits::new(Default::default(), None, Default::default()));
+        submission.limits = Some(Limits::default());
         submission.score = self
             .problem
             .score(|index| Some(submission.cases[index].credit));

@@ -45,7 +45,7 @@ impl Session<'_> {
     ) -> Result<Entrant, ProgramError> {
         let roomy = Limits {
             time: TOOL_TIME,
-            ..Limits::new(Default::default(), None, Default::default())
+            ..Limits::default()
         };
         let stated = Limits::new(
             Default::default(),

@@ -171,3 +171,12 @@ impl<'a> Session<'a> {
         }
     }
 }
+
+/// Says so if the cases just added have landed in a folder that earns nothing.
+pub(super) fn warn_of_points(before: &Problem) {
+    let after = before.whole();
+    let unpriced = after.as_ref().and_then(Problem::unpriced_cases);
+    if let Some(cases) = unpriced.filter(|_| unpriced != before.unpriced_cases()) {
+        screen::notice(&format!("{cases}, or choose a folder with --into"));
+    }
+}

@@ -92,7 +92,7 @@ fn account(measurement: &Measurement, margins: TimeMargins) -> String {
         ),
         None => format!(
             "the package states no time limit, and no solution to infer one from runs here, so it is the default of {}{untimed}; to choose one, {REMEDY}",
-            show_limit(Limits::new(Default::default(), None, Default::default()).time),
+            show_limit(Limits::default().time),
         ),
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::Args;
 use crate::cli::screen::{self, Screen};
-use crate::cli::{Status, interrupt, rerun};
+use crate::cli::{Status, interrupt, rerun, session};
 use crate::judge::{Seed, Verdict, show_limit};
 use crate::problem::Problem;
 use crate::program::ProgramError;
@@ -94,7 +94,7 @@ impl Account<'_> {
             ));
         }
         if self.saved.is_some_and(|saved| saved.is_new) {
-            crate::cli::generate::warn_of_points(self.problem);
+            session::warn_of_points(self.problem);
         }
         status
     }
@@ -108,7 +108,7 @@ impl Account<'_> {
             return Status::of(error);
         };
         let (verdict, width) = (Verdict::CompileError, self.screen.width());
-        let name = self.args.program.to_string_lossy();
+        let name = self.args.program.text.to_string_lossy();
         self.screen
             .line(&terminal::compile_failure(verdict, &name, error, width));
         self.screen

@@ -2,7 +2,6 @@
 
 mod account;
 
-use std::ffi::OsString;
 use std::io::Read;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
@@ -13,10 +12,11 @@ use oj_sandbox::Bytes;
 use oj_sandbox::Level;
 
 use super::destination::ReportOptions;
-use super::options::{ProblemOptions, RunOptions, ToolOptions, hiding, parse_count};
+use super::options::{
+    ProblemOptions, ProgramOptions, RunOptions, ToolOptions, hiding, parse_count,
+};
 use super::screen::Screen;
 use super::session::{self, Session};
-use super::test::refuse_stray_words;
 use super::tools::Tools;
 use super::{Status, filter, interrupt};
 use crate::authoring::shelf::{Shelf, ShelfError};
@@ -42,16 +42,10 @@ const LARGEST_GIVEN: Bytes = Bytes::mib(64);
 #[derive(clap::Args)]
 #[command(mut_args(hiding(&["filter"])))]
 pub(super) struct Args {
-    /// A source file, a project folder, an executable, or a command line in quotes
-    program: OsString,
-    /// Taken only to explain the mistake.
-    #[arg(hide = true)]
-    stray: Vec<OsString>,
-    /// The program's language, in place of detection; `grader doctor` lists them
-    #[arg(long, value_name = "NAME")]
-    language: Option<String>,
+    #[command(flatten)]
+    program: ProgramOptions,
     /// Try at most this many seeds
-    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = parse_count::<{ u32::MAX }>, allow_negative_numbers = true)]
     runs: Option<NonZeroU32>,
     /// Look this long for a failure [default: 10s, unless --runs is given]
     #[arg(long, value_name = "TIME", value_parser = parse_time, allow_negative_numbers = true)]
@@ -90,9 +84,9 @@ struct Given {
 }
 
 pub(super) fn run(mut args: Args) -> anyhow::Result<Status> {
-    args.problem.follow(&args.program);
+    args.program.choose_problem(&mut args.problem);
     let args = &args;
-    refuse_stray_words("stress", &args.program, &args.stray)?;
+    args.program.refuse_stray_words("stress")?;
     let reports = ReportOptions::only_json(args.json.clone());
     let screen = Screen::new(reports.takes_stdout());
     let mut session = Session::open_unfinished(&args.problem, &args.run)?;
@@ -101,7 +95,7 @@ pub(super) fn run(mut args: Args) -> anyhow::Result<Status> {
         session.ignore(&[generator], "--from gives the input");
     }
     let (problem, raw) = (&session.problem, args.problem.raw);
-    let spec = session.candidate(&args.program, args.language.as_deref())?;
+    let spec = session.candidate(&args.program.text, args.program.language.as_deref())?;
     let given = args
         .from
         .as_deref()
@@ -193,7 +187,7 @@ fn hunt(
         duration: args.duration.or(args.runs.is_none().then_some(DURATION)),
     };
     let scope = given.map_or_else(|| scope(search), |given| format!("from {}", given.name));
-    let id = args.program.to_string_lossy();
+    let id = args.program.text.to_string_lossy();
     screen.line(&terminal::stress::header(
         &judge,
         &id,
