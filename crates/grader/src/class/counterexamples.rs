@@ -19,8 +19,8 @@ const SEEDS_SKIPPED: usize = 1 << 30;
 /// An input that is longer after shrinking is cut when shown.
 const INPUT_KEPT: usize = 16 * 1024;
 
+/// Saved searches and shards store it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Counterexample {
     pub seed: Option<Seed>,
     pub verdict: Verdict,

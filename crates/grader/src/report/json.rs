@@ -17,7 +17,7 @@ use serde::{Serialize, Serializer};
 
 use crate::class::{Class, Counterexample};
 use crate::compare::glyph::{Glyph, glyphs};
-use crate::judge::{CaseResult, Report, Submission, Verdict};
+use crate::judge::{CaseResult, Report, Seed, Submission, Verdict};
 use crate::problem::Group;
 use conditions::{LimitsJson, ProblemJson, SandboxJson};
 
@@ -85,7 +85,21 @@ struct StudentJson<'a> {
     adjustment_reason: Option<&'a str>,
     /// Remarks on the hand-in.
     notes: &'a [String],
-    counterexample: Option<&'a Counterexample>,
+    counterexample: Option<CounterexampleJson<'a>>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct CounterexampleJson<'a> {
+    seed: Option<Seed>,
+    verdict: Verdict,
+    message: &'a str,
+    hints: &'a [String],
+    /// Its start, if it is long.
+    input: &'a str,
+    input_bytes: u64,
+    diff: Option<&'a str>,
+    stderr: Option<&'a str>,
 }
 
 /// A folder of cases that is scored as one.
@@ -188,7 +202,7 @@ pub(crate) fn write_class(class: &Class, out: &mut dyn Write) -> io::Result<()> 
                 .as_ref()
                 .map(|adjustment| adjustment.reason.as_str()),
             notes: &row.notes,
-            counterexample: row.counterexample.as_ref(),
+            counterexample: row.counterexample.as_ref().map(counterexample),
         }),
         ..submission(&class.problem.groups, &row.submission)
     });
@@ -281,6 +295,19 @@ fn submission<'a>(groups: &'a [Group], submission: &'a Submission) -> Submission
         student: None,
         groups: scores.collect(),
         cases: Cases(groups, &submission.cases),
+    }
+}
+
+fn counterexample(found: &Counterexample) -> CounterexampleJson<'_> {
+    CounterexampleJson {
+        seed: found.seed,
+        verdict: found.verdict,
+        message: &found.message,
+        hints: &found.hints,
+        input: &found.input,
+        input_bytes: found.input_bytes,
+        diff: found.diff.as_deref(),
+        stderr: found.stderr.as_deref(),
     }
 }
 
