@@ -1,6 +1,7 @@
 //! The course of a stress test: search, shrink, and start again from further failures.
 
 use std::collections::HashSet;
+use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
@@ -168,7 +169,10 @@ impl<'a> Hunt<'a> {
                     });
                     (position, input)
                 });
-                (!is_over(self.stress, self.deadline)).then_some(step)
+                match is_over(self.stress, self.deadline) {
+                    true => ControlFlow::Break(()),
+                    false => ControlFlow::Continue(step),
+                }
             });
             let Some(shrunk) = shrunk else {
                 self.outcome.timed_out |= has_passed(self.deadline);

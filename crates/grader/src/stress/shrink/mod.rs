@@ -16,6 +16,8 @@ mod tests;
 mod text;
 mod windows;
 
+use std::ops::ControlFlow;
+
 use outline::Outline;
 use text::{Edit, Text};
 
@@ -62,12 +64,12 @@ pub(super) fn is_smaller(a: &[u8], b: &[u8]) -> bool {
 
 /// Shrinks until no proposal is taken, and gives the result unless it was stopped.
 ///
-/// `choose` gives the first proposal that it takes with its position, or else `Some(None)`. It
-/// gives `None` to stop.
+/// `choose` gives the first proposal that it takes with its position, if it takes any, or breaks
+/// to stop.
 pub(super) fn shrink(
     mut input: Vec<u8>,
     finish: Finish,
-    mut choose: impl FnMut(Proposals) -> Option<Option<(usize, Vec<u8>)>>,
+    mut choose: impl FnMut(Proposals) -> ControlFlow<(), Option<(usize, Vec<u8>)>>,
 ) -> Option<Vec<u8>> {
     let fine = if finish == Finish::Fine {
         &FINE[..]
@@ -85,7 +87,8 @@ pub(super) fn shrink(
                 let outline = Outline::of(&text);
                 let mut edits = pass(&text, &outline).skip(resume);
                 let proposals = edits.by_ref().take(patience).map(|edit| text.smaller(edit));
-                let Some((position, smaller)) = choose(Box::new(proposals))? else {
+                let Some((position, smaller)) = choose(Box::new(proposals)).continue_value()?
+                else {
                     has_more |= edits.next().is_some();
                     break;
                 };

@@ -1,24 +1,25 @@
 //! Each test's closure is validator and bug in one: it holds for valid inputs that fail.
 
+use std::ops::ControlFlow;
+
 use proptest::prelude::*;
 
 use super::{Finish, is_smaller, shrink};
 
 fn shrunk_bytes(input: &[u8], fails: impl Fn(&[u8]) -> bool) -> Vec<u8> {
     let mut best = input.to_vec();
-    let result = shrink(input.to_vec(), Finish::Fine, |proposals| {
-        let mut proposals = proposals
-            .enumerate()
-            .filter_map(|(at, input)| Some((at, input?)));
-        Some(
-            proposals
-                .find(|(_, input)| fails(input))
-                .inspect(|(_, input)| {
+    let result =
+        shrink(input.to_vec(), Finish::Fine, |proposals| {
+            let mut proposals = proposals
+                .enumerate()
+                .filter_map(|(at, input)| Some((at, input?)));
+            ControlFlow::Continue(proposals.find(|(_, input)| fails(input)).inspect(
+                |(_, input)| {
                     assert!(is_smaller(input, &best));
                     best.clone_from(input);
-                }),
-        )
-    });
+                },
+            ))
+        });
     assert_eq!(result.as_ref(), Some(&best));
     best
 }
