@@ -10,7 +10,7 @@ use super::pool::{self, Batch};
 use super::results::{self, Describe, Results, Texts};
 use super::stage::{Stage, Staged};
 use super::store::{Journal, Saved, SavedCase, SavedCompileError, SavedProgram, Store};
-use super::{Download, OutputFolder, Row};
+use super::{Download, OutputFolder, Row, choice};
 use crate::judge::{Entrant, Judge, Limits, Runner, Submission, Unready, Verdict};
 use crate::program::CompileError;
 
@@ -238,7 +238,7 @@ impl State<'_> {
             .as_ref()
             .map(|language| language.name.clone());
         let mut notes = entrant.program.notices.clone();
-        notes.extend(stage.choice(&entrant.program, &work.files));
+        notes.extend(choice::note(&entrant.program, &work.files, judge.languages));
         let (journal, saved) = begin(
             language,
             None,

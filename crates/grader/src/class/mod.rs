@@ -15,6 +15,7 @@ pub(crate) mod tests;
 
 // Grading it.
 mod answers;
+mod choice;
 mod counterexamples;
 mod folder;
 #[cfg(any(test, fuzzing))]

@@ -10,8 +10,8 @@ use oj_sandbox::Bytes;
 
 use super::OutputFolder;
 use crate::judge::{Entrant, Judge, Limits, Unready, containment};
-use crate::problem::{self, some_of};
-use crate::program::{Language, Program, ProgramError, Spec, Workshop};
+use crate::problem;
+use crate::program::{Language, ProgramError, Spec, Workshop};
 
 /// What a student last tried their program on.
 const LEFTOVERS: [&str; 4] = ["input.txt", "in.txt", "output.txt", "out.txt"];
@@ -109,21 +109,6 @@ impl<'a> Stage<'a> {
         };
         let entrant = prepare().map_err(|error: ProgramError| Unready::from(&error))?;
         Ok((entrant, staged))
-    }
-
-    /// Says what was graded, if the hand-in has sources that are no part of it.
-    pub(super) fn choice(
-        &self,
-        program: &Program,
-        files: &BTreeMap<PathBuf, Vec<u8>>,
-    ) -> Option<String> {
-        let sources = (files.keys()).filter(|name| self.workshop.languages.is_source(name));
-        let (used, unused): (Vec<_>, Vec<_>) =
-            sources.partition(|name| program.sources().iter().any(|own| own.ends_with(name)));
-        let list =
-            |names: &[&PathBuf]| some_of(&Vec::from_iter(names.iter().map(|name| name.display())));
-        (!used.is_empty() && !unused.is_empty())
-            .then(|| format!("{} was graded, and not {}", list(&used), list(&unused)))
     }
 
     /// Why it is our failure, if a hello program dies just as this one did under problem.toml's commands.

@@ -134,12 +134,25 @@ fn a_note_says_which_of_several_programs_was_graded() {
     desk.write("class/ada_1_9950_fixed.py", RIGHT);
     desk.write("class/bo_2_10_main.py", "import board\n");
     desk.write("class/bo_2_11_board.py", RIGHT);
+    let program = zip(&[
+        ("main.py", b"from lib.board import N\nprint(N)\n"),
+        ("lib/__init__.py", b""),
+        ("lib/board.py", b"N = 42\n"),
+    ]);
+    desk.write("class/cy_3_12_hw.zip", program);
+    desk.write(
+        "class/di_4_13_main.c",
+        "#include \"n.c\"\nint main(void) { return n; }\n",
+    );
+    desk.write("class/di_4_14_n.c", "int n;\n");
     let note = "solution.py was graded, and not fixed.py";
     // The second time from saved results.
     for _ in 0..2 {
         let run = desk.grader(&["grade", "class", "-o", "out", "--json", "-"]);
-        let rows = run.exits(0).says("2 students").json()["submissions"].take();
+        let rows = run.exits(0).json()["submissions"].take();
         assert_eq!(rows[0]["notes"], serde_json::json!([note]));
-        assert_eq!(rows[1]["notes"], serde_json::json!([]));
+        for row in 1..4 {
+            assert_eq!(rows[row]["notes"], serde_json::json!([]));
+        }
     }
 }
