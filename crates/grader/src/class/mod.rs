@@ -1,6 +1,7 @@
 //! A class: from a download and a roster to one graded row for each student.
 
 // What was handed in, and by whom.
+mod doubts;
 mod download;
 mod figure;
 mod identity;

@@ -53,7 +53,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let (class, remarks) = (&merger.judged.class, &merger.judged.remarks);
     let problem = &class.problem;
     let students = counted(class.rows.len(), "student");
-    screen.line(&terminal::class_heading(
+    screen.prose(&terminal::class_heading(
         &students,
         &class.layout,
         &problem.name,

@@ -17,12 +17,14 @@ mod rerun;
 mod results;
 mod screen;
 mod session;
+mod slips;
 mod status;
 mod stress;
 mod test;
 mod tools;
 mod verify;
 mod watch;
+mod wrap;
 
 #[cfg(test)]
 mod tests;
@@ -100,7 +102,13 @@ enum Command {
 }
 
 pub(crate) fn run() -> ExitCode {
-    let result = match Cli::parse().command {
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        let words = std::env::args_os()
+            .skip(1)
+            .map(|word| word.display().to_string());
+        slips::advise(error, &Vec::from_iter(words)).exit()
+    });
+    let result = match cli.command {
         Command::Test(args) => test::run(args),
         Command::Grade(args) => grade::run(&args),
         Command::Merge(args) => merge::run(&args),

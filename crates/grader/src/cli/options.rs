@@ -41,6 +41,16 @@ impl ProgramOptions {
                 "`{command}` takes one PROGRAM; name the cases with -p {}",
                 rerun::quoted(folder)
             ),
+            [reference, generator]
+                if command == "stress"
+                    && self.stray.iter().all(|word| Path::new(word).is_file()) =>
+            {
+                bail!(
+                    "`stress` takes one PROGRAM; name the others by their roles, as in --reference {} --generator {}",
+                    rerun::quoted(reference),
+                    rerun::quoted(generator)
+                )
+            }
             stray => {
                 let line = rerun::joined(&[std::slice::from_ref(&self.text), stray].concat());
                 bail!(

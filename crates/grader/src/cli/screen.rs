@@ -7,6 +7,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::wrap::between_words;
 use crate::report::terminal::{BAD, NOTE, WARNING, inert};
 
 const PIPE_WIDTH: usize = 100;
@@ -78,6 +79,11 @@ impl Screen {
 
     pub(super) fn line(&self, styled: &str) {
         self.print(&format!("{styled}\n"));
+    }
+
+    /// Like [`Self::print`], for sentences. A command to paste must stay on one line.
+    pub(super) fn prose(&self, styled: &str) {
+        self.print(&wrapped(styled, self.window()));
     }
 
     /// Shows a spinner with `message` until the progress is cleared.
@@ -153,9 +159,14 @@ pub(super) fn notice(message: &str) {
 
 fn remark(style: Style, label: &str, message: &str) {
     let lines: Vec<_> = message.lines().map(inert).collect();
-    let _ = writeln!(
-        anstream::stderr(),
-        "{style}{label}:{style:#} {}",
-        lines.join("\n")
-    );
+    let text = format!("{style}{label}:{style:#} {}\n", lines.join("\n"));
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+fn wrapped(styled: &str, window: Option<usize>) -> String {
+    let lines = styled.split('\n').map(|line| match window {
+        Some(width) if !line.trim_start().starts_with("grader ") => between_words(line, width),
+        _ => line.into(),
+    });
+    Vec::from_iter(lines).join("\n")
 }

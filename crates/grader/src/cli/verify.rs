@@ -143,7 +143,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let hunt = |solution: &Judged| {
         stress_command(problem, solution, has_generator, tools.reference.is_some())
     };
-    screen.print(&terminal::verify::summary(
+    screen.prose(&terminal::verify::summary(
         problem,
         &verification,
         &hunt,

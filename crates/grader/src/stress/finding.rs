@@ -19,6 +19,8 @@ pub(crate) struct Outcome {
     pub fault: Option<Box<Breakdown>>,
     /// A time budget ran out, so another call may go further or less far.
     pub timed_out: bool,
+    /// The generator gave another input for the same seed.
+    pub ignores_seed: bool,
     /// The first failure of the reference or the validator on a shrunk input, which was dropped.
     pub mishap: Option<Box<Breakdown>>,
 }

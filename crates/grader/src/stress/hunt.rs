@@ -54,6 +54,11 @@ impl<'a> Hunt<'a> {
         let Some(first) = self.next_failure(search.first_seed, end, last_start) else {
             return self.outcome;
         };
+        let panel = &mut self.crew.0[0].panel;
+        let again = first
+            .seed
+            .map(|seed| panel.generate(seed, &self.stress.cancelled));
+        self.outcome.ignores_seed = matches!(again, Some(Ok(input)) if input != first.input);
         let end = allowed.unwrap_or(self.outcome.runs + FURTHER_SEEDS);
         self.deadline = Some(Instant::now() + self.stress.shrink_time);
         self.shrink(first);

@@ -597,3 +597,22 @@ fn a_case_that_nobody_can_be_judged_on_is_not_counted_as_kept() {
             .says(counts);
     }
 }
+
+#[test]
+fn marks_that_look_like_a_mistake_are_pointed_out() {
+    let desk = Desk::with_case("1\n", "2\n");
+    desk.case("2", "2\n", "5\n");
+    for student in ["ann", "bob", "cat"] {
+        desk.write(format!("class/{student}.c"), doubler(false));
+    }
+    desk.write("class/dan.pdf", "");
+    desk.write(
+        "mine.csv",
+        "student,mark,add,reason\nann,900,,slip\nbob,100,,appeal\ndan,,5,bonus\n",
+    );
+    grade(&desk, &["--overrides", "mine.csv"])
+        .exits(0)
+        .says("more than the maximum of 100 to ann;")
+        .says("no mark to add points to for dan;")
+        .says("no one passed 2;");
+}

@@ -217,3 +217,25 @@ fn slips_in_names_are_pointed_out() {
     desk.write("problem.toml", "[[groups]]");
     desk.test(&["cat"]).exits(2).says("such as [groups.sample]");
 }
+
+#[test]
+fn first_guesses_at_the_command_line_are_led_to_the_right_one() {
+    let desk = echo_cases(&["1"]);
+    for name in ["brute.py", "gen.py"] {
+        desk.write(name, "");
+    }
+    for (line, advice) in [
+        ("sol.cpp", "'grader test PROGRAM'"),
+        ("run sol.cpp", "'grader test PROGRAM'"),
+        ("stress cat --brute brute.py", "called '--reference'"),
+        (
+            "stress cat brute.py gen.py",
+            "--reference brute.py --generator gen.py",
+        ),
+        ("grade class -o out --rejudge ann", "'--rejudge=ann'"),
+    ] {
+        desk.grader(&Vec::from_iter(line.split(' ')))
+            .exits(2)
+            .says(advice);
+    }
+}

@@ -52,7 +52,7 @@ struct Heading {
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Unusable {
     #[error(
-        "is no shard, since it has no {MANIFEST}; name the folders that `grader grade --shard` wrote"
+        "is no shard, since it has no {MANIFEST}; name the folders that `grader grade --shard` wrote, each one, as in shards/*"
     )]
     NoShard,
     #[error(

@@ -185,7 +185,7 @@ fn announce(
     if let Some(share) = args.shard {
         students = format!("Shard {share}: {} of {students}", download.hand_ins.len());
     }
-    screen.line(&terminal::class_heading(
+    screen.prose(&terminal::class_heading(
         &students,
         &download.layout,
         &problem.name,

@@ -41,10 +41,12 @@ pub(super) fn publish(
     for (row, adjustment) in class.rows.iter_mut().zip(papers.adjustments) {
         row.adjustment = adjustment;
     }
+    let doubts = class.doubts();
     class.notices = (remarks.opening.iter().cloned())
         .chain(papers.notices)
         .chain(remarks.setbacks.iter().cloned())
         .chain(terminal::wrong_despite_full_marks(&class.rows))
+        .chain(doubts.iter().cloned())
         .chain(remarks.closing.iter().cloned())
         .collect();
     // A sheet that fits no one is reported last, so that everything else is still written.
@@ -54,6 +56,7 @@ pub(super) fn publish(
     let write = |report: Destination| report.write_with(|out| json::write_class(class, out));
     let written = reports.into_iter().try_for_each(write);
     let status = ending.sum_up(&judged, output, &files)?;
+    doubts.iter().for_each(|doubt| screen::warning(doubt));
     written?;
     filled?;
     Ok(status)
@@ -83,7 +86,7 @@ impl Ending<'_> {
             remedy: self.remedy,
         };
         let screen = self.screen;
-        screen.print(&terminal::class_summary(class, &work, screen.width()));
+        screen.prose(&terminal::class_summary(class, &work, screen.width()));
         remarks
             .setbacks
             .iter()

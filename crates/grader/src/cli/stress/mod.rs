@@ -15,7 +15,7 @@ use super::destination::ReportOptions;
 use super::options::{
     ProblemOptions, ProgramOptions, RunOptions, ToolOptions, hiding, parse_count,
 };
-use super::screen::Screen;
+use super::screen::{self, Screen};
 use super::session::{self, Session};
 use super::tools::Tools;
 use super::{Status, filter, interrupt};
@@ -157,6 +157,11 @@ pub(super) fn run(mut args: Args) -> anyhow::Result<Status> {
         Ok(_) => account.tell(),
         Err(error) => account.tell_unready(error),
     };
+    if outcome.ignores_seed {
+        screen::warning(
+            "the generator gave two inputs for one seed, so a seed can't replay this; have it use the seed in its last argument, or keep the input with --save",
+        );
+    }
     let report = StressReport {
         outcome: &outcome,
         level,

@@ -43,7 +43,7 @@ pub(crate) fn class_heading(
         .filter(|&group| groups[group].hidden)
         .count();
     format!(
-        "{BOLD}{students}{BOLD:#} ({layout}) on {BOLD}{name}{BOLD:#}, {all}, {hidden} of them hidden from students"
+        "{BOLD}{students}{BOLD:#} ({layout}) on {BOLD}{name}{BOLD:#}, {all}, {hidden} of them hidden from students\n"
     )
 }
 
@@ -107,8 +107,9 @@ fn student_line(row: &Row, id_width: usize, width: usize) -> String {
     for note in row.notes.iter().filter(|_| submission.verdict.is_failure()) {
         remark += &format!(" · {}", inert(note));
     }
+    // Why there is no mark is worth a second line.
     let room = width.saturating_sub(id_width + 15).max(40);
-    if remark.chars().count() > room {
+    if remark.chars().count() > room && submission.verdict != Verdict::NoSubmission {
         remark = remark.chars().take(room - 1).chain(['…']).collect();
     }
     let (style, id) = (
@@ -191,7 +192,7 @@ fn changes(before: &Marks, class: &Class, id_width: usize) -> String {
     let ids: std::collections::BTreeSet<_> = before.keys().chain(after.keys()).collect();
     let changed: Vec<_> = ids
         .into_iter()
-        .filter(|id| before.get(*id) != after.get(*id))
+        .filter(|id| before.get(*id).copied().flatten() != after.get(*id).copied().flatten())
         .collect();
     if changed.is_empty() {
         return "No mark changed.\n".into();

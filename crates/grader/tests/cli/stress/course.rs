@@ -261,3 +261,24 @@ fn shrinking_says_when_its_time_ran_out() {
     assert_eq!(input(run.says("the time ran out")), "337\n");
     assert_eq!(run.json()["timed_out"], true);
 }
+
+#[test]
+fn a_generator_that_ignores_its_seed_is_pointed_out() {
+    let desk = Desk::new();
+    for (generator, is_warned) in [("sh -c 'od -N8 /dev/urandom'", true), ("echo", false)] {
+        let run = desk.grader(&[
+            "stress",
+            "true",
+            "--reference",
+            "cat",
+            "--generator",
+            generator,
+            "--runs",
+            "1",
+        ]);
+        assert_eq!(
+            run.exits(1).text().contains("two inputs for one seed"),
+            is_warned
+        );
+    }
+}

@@ -62,9 +62,10 @@ function drawHead() {
   headRow.append(...HEADINGS.map((heading) => make("div", { role: "columnheader" }, heading)));
   let band = make("div", {});
   let span = 0;
+  const shortNames = shortGroupNames();
   report.cases.forEach(({ name, group }, index) => {
     if (index === 0 || startsGroup(index)) {
-      band = bands.appendChild(make("div", { title: group ?? "" }, make("span", {}, group)));
+      band = bands.appendChild(make("div", { title: group ?? "" }, make("span", {}, shortNames.get(group))));
       span = 0;
     }
     band.style.setProperty("--span", `${++span}`);
@@ -76,6 +77,14 @@ function drawHead() {
   });
   [...headRow.children].forEach((heading, column) => (heading.ariaColIndex = `${column + 1}`));
   byId("head").append(report.cases.some(({ group }) => group) ? bands : "", headRow);
+}
+
+/** A band may be narrow, so each group goes by its last folder, unless another does too. */
+function shortGroupNames() {
+  const groups = [...new Set(report.cases.map(({ group }) => group))];
+  const ends = groups.map((group) => group?.split("/").at(-1));
+  const isUnique = (/** @type {number} */ index) => ends.indexOf(ends[index]) === ends.lastIndexOf(ends[index]);
+  return new Map(groups.map((group, index) => [group, isUnique(index) ? ends[index] : group]));
 }
 
 /** @param {number} index */
