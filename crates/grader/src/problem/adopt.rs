@@ -17,6 +17,7 @@ impl Problem {
         }
         if let Some(text) = settings.reference {
             self.reference = Some(stated("reference", text));
+            self.stand_ins.clear();
         }
         if let Some(text) = settings.generator {
             self.generator = Some(stated("generator", text));

@@ -90,6 +90,8 @@ pub(crate) struct Problem {
     pub groups: Vec<Group>,
     pub limits: Limits,
     pub reference: Option<OwnProgram>,
+    /// A package's other right solutions, the best first, in case the reference can't be run here.
+    pub stand_ins: Vec<OwnProgram>,
     pub generator: Option<OwnProgram>,
     /// Every one must accept an input.
     pub validators: Vec<Validator>,
@@ -161,6 +163,7 @@ impl Problem {
             groups: Vec::new(),
             limits: Limits::default(),
             reference: None,
+            stand_ins: Vec::new(),
             generator: None,
             validators: Vec::new(),
             checkers: Vec::new(),

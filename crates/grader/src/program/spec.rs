@@ -7,7 +7,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::{Language, Languages, ProgramError, arguments, toolchain, view};
+use super::{Language, Languages, ProgramError, arguments, template, toolchain, view};
 use crate::problem::{OwnProgram, Packaged, Problem, Source, is_native, near_name};
 
 #[derive(Clone, Debug)]
@@ -189,6 +189,20 @@ impl Spec {
             .into_iter()
             .chain(named)
             .collect()
+    }
+
+    /// Whether PATH has the compiler or interpreter of its language, if that is known yet.
+    pub(crate) fn has_toolchain(&self, languages: &Languages) -> bool {
+        let Some(language) = self.head.language() else {
+            return true;
+        };
+        let command = template::split(language.build.as_ref().unwrap_or(&language.run));
+        let tool = command
+            .first()
+            .and_then(|name| languages.tool(name.to_str()?));
+        tool.is_none_or(|(_, tool)| {
+            (tool.names.iter()).any(|name| toolchain::on_path(name.as_ref()).next().is_some())
+        })
     }
 
     /// The folder whose files are the program's own.

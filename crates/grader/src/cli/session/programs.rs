@@ -21,10 +21,20 @@ impl Session<'_> {
 
     /// From the flag, or else from the problem.
     pub(in crate::cli) fn reference(&self) -> Option<Result<Spec, ProgramError>> {
-        let (flag, stated) = (
-            self.options.reference.as_deref(),
-            self.problem.reference.as_ref(),
-        );
+        let (problem, languages) = (&self.problem, &self.languages);
+        let is_runnable = |program: &&_| {
+            Spec::own(program, problem, languages).is_ok_and(|spec| spec.has_toolchain(languages))
+        };
+        let first = problem.reference.as_ref();
+        let stated = match problem.stand_ins[..] {
+            [] => first,
+            _ => first
+                .into_iter()
+                .chain(&problem.stand_ins)
+                .find(is_runnable)
+                .or(first),
+        };
+        let flag = self.options.reference.as_deref();
         Some(
             self.own_program(Role::Reference, flag, stated)?
                 .map(Spec::solving),

@@ -27,7 +27,8 @@ pub(super) fn add_to(
 ) -> Result<(), ProblemError> {
     let root = problem.folder.clone();
     let accepted = programs_in(&root.join("submissions/accepted"))?;
-    problem.reference = accepted.first().map(|path| own(&root, path));
+    let mut right = accepted.iter().map(|path| own(&root, path));
+    (problem.reference, problem.stand_ins) = (right.next(), right.collect());
     for folder in ["input_validators", "input_format_validators"] {
         let validators = programs_in(&root.join(folder))?;
         problem

@@ -49,25 +49,26 @@ pub(in crate::problem) fn read(problem: &Problem) -> Result<KnownSolutions, Prob
 
 /// A mistake in submissions.yaml stops only the commands that need the solutions, and they report it.
 pub(super) fn choose_reference(problem: &mut Problem) {
-    if let Ok(chosen) = reference(problem) {
-        problem.reference = chosen.map(|known| OwnProgram {
+    if let Ok(right) = right_solutions(problem) {
+        let mut right = right.into_iter().map(|known| OwnProgram {
             origin: format!("{SUBMISSIONS}/{}", known.id),
             source: Source::Packaged(known.program),
         });
+        (problem.reference, problem.stand_ins) = (right.next(), right.collect());
     }
 }
 
-/// Of the solutions that must pass every case, the first model solution, or else the first.
-fn reference(problem: &Problem) -> Result<Option<Known>, ProblemError> {
+/// Those that must pass every case, the model solutions first.
+fn right_solutions(problem: &Problem) -> Result<Vec<Known>, ProblemError> {
     let rules = rules(&file(problem)?)?;
     let solutions = found_in(problem)?.solutions;
     let all = solutions
         .iter()
         .filter_map(|found| known(found, &rules).ok());
-    let is_model = |id| rules.iter().any(|rule| rule.is_model && rule.covers(id));
-    let right = Vec::from_iter(all.filter(Known::is_right));
-    let model = right.iter().find(|known| is_model(&known.id));
-    Ok(model.or(right.first()).cloned())
+    let is_model = |id: &str| rules.iter().any(|rule| rule.is_model && rule.covers(id));
+    let mut right = Vec::from_iter(all.filter(Known::is_right));
+    right.sort_by_key(|known| !is_model(&known.id));
+    Ok(right)
 }
 
 fn file(problem: &Problem) -> Result<Node, ProblemError> {

@@ -138,3 +138,15 @@ fn a_solution_cant_include_an_answer() {
         run.is("CE").says("1.ans");
     }
 }
+
+#[test]
+fn the_reference_is_a_right_solution_that_can_be_run_here() {
+    for settings in [LEGACY, CURRENT] {
+        let desk = package(settings);
+        desk.write("pkg/data/secret/2.in", "4\n");
+        solution(&desk, "a.hs", "main = return ()");
+        solution(&desk, "b.py", DOUBLE);
+        desk.grader(&["expect", "-p", "pkg", "-t", "10"]).exits(0);
+        assert_eq!(crate::fixtures::read(&desk, "pkg/data/secret/2.ans"), "8\n");
+    }
+}
