@@ -1,14 +1,15 @@
 //! Makes the stored answers agree with the reference.
 
-use std::fs;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
 
 use oj_sandbox::Bytes;
 
-use crate::disk::atomic::{Survives, draft_for};
+use crate::disk::atomic::{create_for_good, replace_for_good};
 use crate::judge::{CaseResult, Entrant, Evidence, Fault, Judge, Kept, Runner, in_order};
-use crate::problem::Case;
+use crate::problem::{Case, Problem, digest};
 
 /// What may be written.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +28,8 @@ pub(crate) enum Finding {
     /// The reference failed, or a file can't be read. Nothing was written.
     Failed(Box<CaseResult>),
     Unwritable(PathBuf, io::Error),
+    /// It is stale, but through a link it is also the answer of the case with this name.
+    Shared(String),
     /// We were interrupted first.
     Skipped,
 }
@@ -40,6 +43,10 @@ pub(crate) fn expect(
     mut on_finding: impl FnMut(&Case, Finding) + Send,
 ) {
     let cases = &judge.problem.cases;
+    let owners = match writes {
+        Writes::MissingAndStale => Owners::of(judge.problem),
+        _ => Owners::default(),
+    };
     in_order(
         judge.jobs,
         cases.len(),
@@ -49,7 +56,7 @@ pub(crate) fn expect(
             let case = &cases[index];
             let review = runner.review(case, cancelled);
             let finding = match review
-                .and_then(|(answer, stale)| settle(judge, case, &answer, stale, writes))
+                .and_then(|(answer, stale)| settle(judge, case, &answer, stale, writes, &owners))
             {
                 Ok(finding) => finding,
                 Err(Fault::Cancelled) => return None,
@@ -68,13 +75,17 @@ fn settle(
     answer: &Kept,
     stale: Option<Box<Evidence>>,
     writes: Writes,
+    owners: &Owners,
 ) -> Result<Finding, Fault> {
     let path = judge.problem.new_answer_path(case);
     let (finding, written) = match (stale, writes) {
-        (Some(evidence), Writes::MissingAndStale) => (
-            Finding::Updated(evidence),
-            replace(&path, &mut answer.open()?),
-        ),
+        (Some(evidence), Writes::MissingAndStale) => match owners.other(judge.problem, case) {
+            Some(other) => return Ok(Finding::Shared(other.name().into())),
+            None => (
+                Finding::Updated(evidence),
+                replace_for_good(&path, &mut answer.open()?),
+            ),
+        },
         (Some(evidence), _) => return Ok(Finding::Stale(evidence)),
         (None, _) if case.has_answer() || !judge.problem.takes_answers_from_reference() => {
             return Ok(Finding::Current);
@@ -82,7 +93,7 @@ fn settle(
         (None, Writes::Nothing) => return Ok(Finding::Missing),
         (None, _) => (
             Finding::Written(answer.size()),
-            create(&path, &mut answer.open()?),
+            create_for_good(&path, &mut answer.open()?),
         ),
     };
     Ok(written.map_or_else(
@@ -91,19 +102,30 @@ fn settle(
     ))
 }
 
-pub(super) fn create(path: &Path, content: &mut dyn Read) -> io::Result<()> {
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    draft_for(path, content, Survives::PowerCut)?.persist_noclobber(path)?;
-    Ok(())
+/// The cases that each stored answer belongs to, by its canonical path.
+#[derive(Default)]
+struct Owners<'a>(HashMap<PathBuf, Vec<&'a Case>>);
+
+impl<'a> Owners<'a> {
+    fn of(problem: &'a Problem) -> Self {
+        let mut owners = Self::default();
+        for case in problem.cases.iter().chain(&problem.left_out) {
+            if let Some(real) = real_answer(problem, case) {
+                owners.0.entry(real).or_default().push(case);
+            }
+        }
+        owners
+    }
+
+    /// A case with another input, whose answer would change with that of `case`.
+    fn other(&self, problem: &Problem, case: &Case) -> Option<&'a Case> {
+        let input = |case| File::open(problem.input_path(case)).and_then(digest).ok();
+        let owners = self.0.get(&real_answer(problem, case)?)?;
+        (owners.iter().copied())
+            .find(|other| other.name() != case.name() && input(other) != input(case))
+    }
 }
 
-/// Keeps the file's permissions, and a link a link.
-fn replace(path: &Path, content: &mut dyn Read) -> io::Result<()> {
-    let path = path.canonicalize()?;
-    let draft = draft_for(&path, content, Survives::PowerCut)?;
-    draft
-        .as_file()
-        .set_permissions(fs::metadata(&path)?.permissions())?;
-    draft.persist(path)?;
-    Ok(())
+fn real_answer(problem: &Problem, case: &Case) -> Option<PathBuf> {
+    problem.answer_path(case)?.canonicalize().ok()
 }

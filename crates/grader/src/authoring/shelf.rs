@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::expect::create;
+use crate::disk::atomic::create_for_good;
 use crate::judge::{Fault, Judge};
 use crate::problem::{Case, CaseFile, CaseFileError, CasePaths, NewCases, Problem, digest};
 
@@ -69,7 +69,7 @@ impl<'a> Shelf<'a> {
             answer: answer_path,
         } = self.names.reserve(label);
         let write = |path: &Path, mut content: &[u8]| {
-            create(path, &mut content).map_err(|cause| ShelfError::Unwritable {
+            create_for_good(path, &mut content).map_err(|cause| ShelfError::Unwritable {
                 path: self.problem.shown(path),
                 cause,
             })

@@ -147,6 +147,14 @@ impl Log<'_> {
                 result.evidence.as_deref(),
                 &result.hints[..],
             ),
+            Finding::Shared(other) => (
+                Some(format!(
+                    "its stale answer is linked to that of {other}, whose input differs; \
+                     put a copy in place of the link"
+                )),
+                None,
+                &[][..],
+            ),
             Finding::Unwritable(path, cause) => (
                 Some(format!(
                     "can't write {}: {cause}; check the folder's permissions and free space",
@@ -228,7 +236,7 @@ fn classify(finding: &Finding) -> (Style, &'static str, Status) {
         Finding::Stale(_) => (BAD, "stale", Status::Failed),
         Finding::Failed(result) if result.bad_file => (ours, "failed", Status::Usage),
         Finding::Failed(_) => (ours, "failed", Status::JudgeError),
-        Finding::Unwritable(..) => (ours, "failed", Status::Usage),
+        Finding::Unwritable(..) | Finding::Shared(_) => (ours, "failed", Status::Usage),
         Finding::Skipped => (DIM, "skipped", Status::Interrupted),
     }
 }

@@ -1,6 +1,6 @@
 //! Writes a file so that readers see all of it or none of it.
 
-use std::fs::Permissions;
+use std::fs::{self, Permissions};
 use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -41,5 +41,23 @@ pub(crate) fn draft_for(
 /// For our own state, which isn't worth a sync.
 pub(crate) fn replace_file(path: &Path, mut content: &[u8]) -> io::Result<()> {
     draft_for(path, &mut content, Survives::Kill)?.persist(path)?;
+    Ok(())
+}
+
+/// For a user's new file. It makes the folder, and never takes another file's place.
+pub(crate) fn create_for_good(path: &Path, content: &mut dyn Read) -> io::Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    draft_for(path, content, Survives::PowerCut)?.persist_noclobber(path)?;
+    Ok(())
+}
+
+/// For a user's file. It keeps the permissions, and a link a link.
+pub(crate) fn replace_for_good(path: &Path, content: &mut dyn Read) -> io::Result<()> {
+    let path = path.canonicalize()?;
+    let draft = draft_for(&path, content, Survives::PowerCut)?;
+    draft
+        .as_file()
+        .set_permissions(fs::metadata(&path)?.permissions())?;
+    draft.persist(path)?;
     Ok(())
 }

@@ -99,6 +99,21 @@ fn an_update_keeps_permissions_and_links() {
 }
 
 #[test]
+fn an_update_never_changes_another_inputs_answer_through_a_link() {
+    let desk = Desk::with_case("1\n", "1\n");
+    desk.write("cases/2.in", "2\n");
+    symlink("1.out", desk.path("cases/2.out")).unwrap();
+    for flags in [&["--update"][..], &["--update", "--filter", "2"]] {
+        expect(&desk, flags).exits(2).says("linked to that of 1");
+        assert_eq!(read(&desk, "cases/1.out"), "1\n");
+    }
+    // A sample is often a link to a secret case.
+    desk.write("cases/1.in", "2\n");
+    expect(&desk, &["--update"]).exits(0);
+    assert_eq!(read(&desk, "cases/1.out"), "2\n");
+}
+
+#[test]
 fn a_large_answer_is_written_whole_and_an_empty_one_is_pointed_out() {
     let (desk, large) = (Desk::new(), "1234567\n".repeat(400_000));
     desk.write("cases/1.in", &large);
