@@ -25,6 +25,9 @@ const BACKUP_EXTENSIONS: &str = "bak backup old orig rej save swp swo swn tmp";
 const PROJECT_FILES: &str = "readme license licence copying makefile gnumakefile";
 const CODE_EXTENSIONS: &str = "c cc cpp cxx h hh hpp cs d go hs java js ts kt lua ml pas php pl \
      py rb rs scala sh swift zig class o pyc exe md rst tex pdf";
+/// Of the headers, notes and settings that lie beside programs.
+const ACCESSORY_EXTENSIONS: &str = "h hh hpp hxx md rst txt pdf yaml yml json";
+const PRODUCT_EXTENSIONS: &str = "jar class o pyc";
 const TEMPLATE_STEMS: &str =
     "makefile gnumakefile manifest configure config doxyfile cmakelists constraints potfiles";
 const TEMPLATE_EXTENSIONS: &str =
@@ -92,6 +95,21 @@ pub(super) fn is_code_extension(extension: &[u8]) -> bool {
 
 pub(super) fn is_project_file(stem: &[u8]) -> bool {
     listed(stem, PROJECT_FILES)
+}
+
+/// The names, sorted, of the programs in a folder that has one in each entry.
+pub(super) fn programs_among(mut names: Vec<String>) -> Vec<String> {
+    let ends_in = |name: &str, list| listed(split_extension(name.as_bytes()).1, list);
+    names.retain(|name| {
+        let is_accessory = ends_in(name, ACCESSORY_EXTENSIONS) || listed(name, PROJECT_FILES);
+        !is_accessory && !is_litter(name.as_bytes()) && name != "__pycache__"
+    });
+    // Beside a source it is left over from a build. Alone it is the program, and can't be skipped.
+    if !names.iter().all(|name| ends_in(name, PRODUCT_EXTENSIONS)) {
+        names.retain(|name| !ends_in(name, PRODUCT_EXTENSIONS));
+    }
+    names.sort();
+    names
 }
 
 /// Whether `stem` followed by `.in` is what a build tool reads.

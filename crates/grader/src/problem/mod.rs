@@ -206,6 +206,14 @@ impl Problem {
         crate::disk::from_current_folder(in_zip.as_deref().unwrap_or(path)).to_owned()
     }
 
+    /// False if a right program need read nothing, since every input is empty.
+    pub(crate) fn has_input(&self) -> bool {
+        let is_empty = |case| (self.input_path(case).metadata()).is_ok_and(|file| file.len() == 0);
+        self.interactor.is_some()
+            || self.cases.is_empty()
+            || !self.cases.iter().chain(&self.left_out).all(is_empty)
+    }
+
     pub(crate) fn is_hidden(&self, case: &Case) -> bool {
         case.group.is_some_and(|group| self.groups[group].hidden)
     }

@@ -7,7 +7,7 @@ use oj_sandbox::Bytes;
 use serde::Deserialize;
 
 use super::units::{deserialize_size, deserialize_time};
-use super::{Limits, NamedFiles, OwnProgram, Problem, Protocol, Referee, Scale};
+use super::{Limits, NamedFiles, OwnProgram, Problem, Protocol, Referee, Scale, Source};
 
 pub(super) const MOST_PASSES: u32 = 1000;
 
@@ -85,7 +85,7 @@ impl Problem {
             self.checkers = vec![checker.referee(|text| stated("checker", text))];
         }
         if let Some(interactor) = interactor {
-            self.interactor = Some(interactor.referee(|text| stated("interactor", text)));
+            self.set_interactor(interactor.referee(|text| stated("interactor", text)));
         }
         let passes = checker
             .into_iter()
@@ -95,11 +95,25 @@ impl Problem {
         self.check_referees()
     }
 
+    /// It also takes the place of an ICPC package's output validators.
+    pub(crate) fn set_interactor(&mut self, interactor: Referee) {
+        self.checkers
+            .retain(|checker| !is_output_validator(checker));
+        self.interactor = Some(interactor);
+    }
+
     /// Whether the referees can work together. An error includes the remedy.
     pub(crate) fn check_referees(&self) -> Result<(), String> {
-        let Some(Referee { protocol, .. }) = self.interactor else {
+        let Some(interactor @ &Referee { protocol, .. }) = self.interactor.as_ref() else {
             return Ok(());
         };
+        if is_output_validator(interactor) && !self.checkers.is_empty() {
+            return Err(
+                "the package's validator talks to the program and judges it, which leaves \
+                        a checker nothing to read; to replace it, name an interactor"
+                    .into(),
+            );
+        }
         if !protocol.can_interact() {
             return Err(format!(
                 "the {protocol} protocol has no interactors; use {}",
@@ -119,4 +133,8 @@ impl Problem {
             None => Ok(()),
         }
     }
+}
+
+fn is_output_validator(referee: &Referee) -> bool {
+    referee.protocol == Protocol::Kattis && matches!(referee.program.source, Source::Packaged(_))
 }

@@ -12,6 +12,7 @@ use crate::problem::read_source;
 
 /// What an interpreter finds by its name alone.
 const MODULES: [&str; 7] = ["cjs", "js", "json", "mjs", "pm", "py", "rb"];
+const IMPORTS: [&str; 4] = ["import ", "from ", "require ", "use "];
 
 impl Program {
     /// Its sources, and those of its own files that they name, directly or through others.
@@ -67,9 +68,34 @@ fn names(text: &[u8], top: &Path, is_folder: bool, is_module: bool) -> bool {
         let (before, after) = (&text[..at], text.get(at + name.len()));
         let is_word = !before.last().is_some_and(is_letter) && !after.is_some_and(is_letter);
         // A folder's name is often a common word as well.
-        let is_imported = [&b"import "[..], b"from "]
-            .iter()
-            .any(|word| before.ends_with(word));
-        is_word && (!is_folder || is_imported || after.is_some_and(|byte| b"/\"'".contains(byte)))
+        let is_imported = || {
+            let line = before.rsplit(|byte| b"\n;:".contains(byte)).next();
+            let line = line.unwrap_or_default().trim_ascii_start();
+            IMPORTS.iter().any(|word| line.starts_with(word.as_bytes()))
+        };
+        let is_path = after.is_some_and(|byte| b"/\"'`".contains(byte));
+        is_word && (!is_folder || is_path || is_imported())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_is_named_by_an_import_or_a_path() {
+        let named = |text: &str| names(text.as_bytes(), "rules".as_ref(), true, false);
+        for text in [
+            "import sys, rules",
+            "x = 1\n  from rules.a import b",
+            "try: import rules",
+            "require(`./rules`)",
+            "open('rules/a.txt')",
+        ] {
+            assert!(named(text), "{text}");
+        }
+        for text in ["import sys\n# by the rules above", "import rules2"] {
+            assert!(!named(text), "{text}");
+        }
+    }
 }

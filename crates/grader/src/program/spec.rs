@@ -7,6 +7,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use super::build::entry;
 use super::{Language, Languages, ProgramError, arguments, template, toolchain, view};
 use crate::problem::{OwnProgram, Packaged, Problem, Source, is_native, near_name};
 
@@ -294,7 +295,10 @@ impl Head {
             ))),
             (Some(language), _) => Ok(Self::Source {
                 file,
-                language: Box::new(language.clone()),
+                language: Box::new(match asked {
+                    Some(_) => language.clone(),
+                    None => entry::by_content(language, path, languages)?,
+                }),
             }),
             (None, Some(interpreter)) => Ok(Self::Script { file, interpreter }),
             (None, None) => {

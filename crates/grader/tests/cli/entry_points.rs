@@ -95,6 +95,50 @@ fn tests_and_tools_are_not_taken_for_the_solution() {
 }
 
 #[test]
+fn a_solution_named_like_a_test_wins_if_nothing_else_reads_the_input() {
+    if !have(&["python3"]) {
+        return;
+    }
+    let (util, wrong) = ("def twice(n): return n * 2", "print(input())");
+    let uses_util = "import util\nprint(util.twice(int(input())))";
+    let folders: [&[_]; 6] = [
+        &[("p/prime_test.py", uses_util), ("p/util.py", util)],
+        &[("p/checker.py", uses_util), ("p/util.py", util)],
+        &[("p/test.py", "print(2 * int(input()))"), ("p/main.py", "")],
+        &[("p/main.py", PYTHON), ("p/brute.py", wrong)],
+        &[
+            ("p/main.py", "import test_io\nprint(test_io.n * 2)"),
+            ("p/test_io.py", "n = int(input())"),
+        ],
+        &[
+            ("p/main.py", PYTHON),
+            (
+                "p/test.py",
+                "import subprocess\nsubprocess.run('x', input='')",
+            ),
+        ],
+    ];
+    for files in folders {
+        println!("{files:?}");
+        desk_with(files).test(&["p"]).is("AC");
+    }
+}
+
+#[test]
+fn a_program_that_reads_nothing_is_no_stub_where_there_is_no_input() {
+    let desk = Desk::with_case("", "Hello\n");
+    let program = |body| format!("#include <stdio.h>\nint main(void) {{ {body}; }}");
+    desk.write("c/main.c", program("puts(\"Hello\")"));
+    desk.write("c/other.c", program("getchar()"));
+    desk.test(&["c"]).is("AC");
+    if have(&["python3"]) {
+        desk.write("py/main.py", "print('Hello')");
+        desk.write("py/other.py", "input()");
+        desk.test(&["py"]).is("AC");
+    }
+}
+
+#[test]
 fn doubt_about_the_entry_point_is_an_error_and_no_verdict() {
     let folders: [&[_]; 4] = [
         &[("p/a.c", C), ("p/b.c", SILENT)],
@@ -166,9 +210,12 @@ fn an_editors_template_yields_to_a_program_that_reads_input() {
     let hello = "#include <stdio.h>\nint main(void) { puts(\"Hello, World!\"); }";
     let reads = "#include <stdio.h>\nint main(void) { getchar(); puts(\"42\"); }";
     for template in [hello, SILENT] {
-        desk_with(&[("p/main.c", template), ("p/stats.c", reads)])
-            .test(&["p"])
-            .is("AC");
+        // The `a` in `main` doesn't name a.c.
+        for name in ["p/stats.c", "p/a.c"] {
+            desk_with(&[("p/main.c", template), (name, reads)])
+                .test(&["p"])
+                .is("AC");
+        }
     }
     // One that leaves the reading to another file is no template.
     let delegates = format!("#include \"answer.h\"\nchar *s = \"hello\";\n{PRINTS_N}");
@@ -204,5 +251,8 @@ fn a_capital_c_is_whichever_language_it_holds() {
         desk.test(&["p/sol.C"]).is("AC");
         desk.test(&["p"]).is("AC");
         desk.test(&["sol.c"]).is("CE").says("this is C++");
+        let main = "#include <cstdio>\nint n();\nint main() { std::printf(\"%d\", n()); }";
+        let desk = desk_with(&[("p/main.C", main), ("p/n.C", N)]);
+        desk.test(&["p"]).is("AC");
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::desk::{Desk, contained_levels};
+use crate::desk::{Desk, contained_levels, have};
 use crate::fixtures::{column, read, script, zip};
 
 const NEW: &str = "problem_format_version: 2025-09\n";
@@ -212,6 +212,32 @@ fn languages_and_the_code_limit_are_enforced() {
     desk.test(&["cat"]).is("CE").says("name its source");
     desk.write("problem.toml", "[languages.c]");
     desk.test(&["one.c"]).is("AC");
+}
+
+#[test]
+fn a_program_is_admitted_by_what_its_sources_are() {
+    if !have(&["g++", "make"]) {
+        return;
+    }
+    let desk = package(&format!("{NEW}languages: cpp"), "secret/1");
+    let cpp = "#include <cstdio>\nint main() { std::puts(\"1\"); }";
+    desk.write("one.C", cpp);
+    desk.test(&["one.C"]).is("AC");
+    desk.write("made/one.cpp", cpp);
+    desk.write("made/Makefile", "one: one.cpp\n\tg++ -o one one.cpp\n");
+    desk.test(&["made"]).is("AC");
+    desk.write("problem.yaml", format!("{NEW}languages: java"));
+    desk.test(&["made"]).is("CE").says("allows only java");
+}
+
+#[test]
+fn a_validator_that_is_only_compiled_is_never_skipped() {
+    for folder in ["output_validator", "output_validators"] {
+        let desk = package(NEW, "secret/1");
+        desk.write(format!("{folder}/check.jar"), "PK");
+        let run = desk.grader(&["test", "cat"]);
+        run.exits(3).says(".jar");
+    }
 }
 
 #[test]

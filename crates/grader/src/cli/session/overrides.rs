@@ -33,7 +33,7 @@ fn override_referees(options: &ProblemOptions, problem: &mut Problem) -> anyhow:
         problem.checkers = vec![given(Role::Checker, text, problem.checkers.first())?];
     }
     if let Some(text) = &options.interactor {
-        problem.interactor = Some(given(Role::Interactor, text, problem.interactor.as_ref())?);
+        problem.set_interactor(given(Role::Interactor, text, problem.interactor.as_ref())?);
     }
     if let (Some(protocol), None, None) = (options.protocol, &options.checker, &options.interactor)
     {

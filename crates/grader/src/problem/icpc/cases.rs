@@ -1,14 +1,14 @@
 //! Turns what data/ holds into cases, with their groups and rules.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::config::{Config, args_for};
+use super::config::{Config, args_for, means, validators_named_in};
 use super::data::{CaseFiles, DATA, Data, SAMPLE, SECRET};
 use super::metadata::Metadata;
 use super::programs::name_of;
 use super::yaml::Node;
-use crate::problem::error::ProblemError;
+use crate::problem::error::{ProblemError, some_of};
 use crate::problem::tree::Tree;
 use crate::problem::{Case, Comparison, Format, Group, OwnProgram, Problem, Rules, Source};
 
@@ -58,7 +58,21 @@ pub(super) fn add_to(
             place,
         });
     }
+    problem.notices.extend(unused_args(problem, data));
     Ok(())
+}
+
+/// A notice of arguments for input validators that the package doesn't have.
+fn unused_args(problem: &Problem, data: &Data) -> Option<String> {
+    let of_folders = data.top.folders().into_iter().map(|folder| &folder.config);
+    let configs = of_folders.chain(data.cases.iter().filter_map(|case| case.config.as_deref()));
+    let settings = configs.filter_map(|config| config.input_validator_args.as_ref());
+    let mut named = BTreeSet::from_iter(settings.flat_map(validators_named_in));
+    named.retain(|key| !(problem.validators.iter()).any(|known| means(key, &known.name)));
+    (!named.is_empty()).then(|| {
+        let names = some_of(&Vec::from_iter(named));
+        format!("ignored the arguments for {names}: no input validator has such a name")
+    })
 }
 
 /// Whether solvers may see the case's input and answer.
@@ -116,10 +130,15 @@ fn output_args(problem: &Problem, setting: &Node) -> Result<Vec<String>, Problem
         [only] => only,
         _ => "",
     };
-    args_for(setting, only)?.ok_or_else(|| {
-        setting.mistake(
-            "choosing an output validator for a group is not supported; \
+    // The legacy text reads a string as a validator's name, and problemtools reads it as flags.
+    let is_choice =
+        |args: &Vec<String>| names.len() > 1 && matches!(&args[..], [word] if names.contains(word));
+    args_for(setting, only)?
+        .filter(|args| !is_choice(args))
+        .ok_or_else(|| {
+            setting.mistake(
+                "choosing an output validator for a group is not supported; \
              keep one validator, and give it only flags here",
-        )
-    })
+            )
+        })
 }

@@ -156,12 +156,28 @@ pub(super) fn args_for(setting: &Node, name: &str) -> Result<Option<Vec<String>>
     if !matches!(setting.value, Value::Map(_)) {
         return setting.words().map(Some);
     }
-    let is_meant = |key: &str| key == name || key.rsplit_once('.').is_some_and(|(s, _)| s == name);
-    // Legacy writes one validator as `{name: ..., flags: ...}`.
-    if let Some(Value::Text(named)) = setting.get("name").map(|named| &named.value) {
+    if let Some(named) = sole_validator(setting) {
         let flags = setting.get("flags").map_or(Ok(Vec::new()), Node::words)?;
-        return Ok(is_meant(named).then_some(flags));
+        return Ok(means(named, name).then_some(flags));
     }
-    let own = setting.entries()?.find(|entry| is_meant(&entry.key));
+    let own = setting.entries()?.find(|entry| means(&entry.key, name));
     own.map(Node::words).transpose()
+}
+
+pub(super) fn validators_named_in(setting: &Node) -> Vec<&str> {
+    let keys = || (setting.entries().into_iter().flatten()).map(|entry| entry.key.as_str());
+    sole_validator(setting).map_or_else(|| keys().collect(), |named| vec![named])
+}
+
+/// A key may add the extension of the validator's file.
+pub(super) fn means(key: &str, validator: &str) -> bool {
+    key == validator || (key.rsplit_once('.')).is_some_and(|(stem, _)| stem == validator)
+}
+
+/// Legacy writes one validator as `{name: ..., flags: ...}`.
+fn sole_validator(setting: &Node) -> Option<&str> {
+    match &setting.get("name")?.value {
+        Value::Text(named) => Some(named),
+        _ => None,
+    }
 }

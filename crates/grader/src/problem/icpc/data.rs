@@ -97,6 +97,7 @@ struct Walk<'a> {
     settings_files: Vec<PathBuf>,
     misnamed: Vec<String>,
     misplaced: Vec<String>,
+    misspelt: Vec<String>,
     items_seen: usize,
     visits: Visits,
 }
@@ -123,6 +124,7 @@ impl Data {
             settings_files: Vec::new(),
             misnamed: Vec::new(),
             misplaced: Vec::new(),
+            misspelt: Vec::new(),
             items_seen: 0,
             visits: Visits::default(),
         };
@@ -135,6 +137,10 @@ impl Data {
             (
                 walk.misplaced,
                 "only the cases in data/sample and data/secret are judged",
+            ),
+            (
+                walk.misspelt,
+                "the format reads settings only from a name that ends in .yaml",
             ),
         ];
         let notices = reasons.into_iter().filter(|(names, _)| !names.is_empty());
@@ -181,6 +187,8 @@ impl Walk<'_> {
             of_kind.map(|item| item.name.as_str()).collect()
         };
         let (files, folders) = (names(false), names(true));
+        let misspelt = files.iter().filter(|name| name.ends_with(".yml"));
+        self.misspelt.extend(misspelt.map(|name| shown(name)));
         let settings_file = group_file(&path, &files)?;
         if let Some(file) = &settings_file {
             let text = read_text(file)?.unwrap_or_default();

@@ -6,35 +6,40 @@ use super::yaml::Node;
 use crate::problem::Credit;
 use crate::problem::error::ProblemError;
 use crate::problem::foreign::Request;
+use crate::problem::known::Blame;
 use crate::problem::tree::{Aggregate, Branch, Item, Passes, Price, Reported, Tree};
 
-struct Flags {
+pub(super) struct Flags {
     aggregate: Aggregate,
-    passes: Passes,
-    ignore_sample: bool,
+    pub blame: Blame,
+    pub any_will_do: bool,
+    pub ignore_sample: bool,
+    pub stops_at_failure: bool,
 }
 
 impl Flags {
-    fn read(keys: &GraderKeys) -> Result<Self, ProblemError> {
+    pub(super) fn read(keys: &GraderKeys) -> Result<Self, ProblemError> {
+        let on_reject = |setting: &Node| setting.one_of(&[("break", true), ("continue", false)]);
         let mut flags = Self {
             aggregate: Aggregate::Sum,
-            passes: Passes::IfAll,
+            blame: Blame::Worst,
+            any_will_do: false,
             ignore_sample: false,
+            stops_at_failure: keys.on_reject.as_ref().map_or(Ok(true), on_reject)?,
         };
         let Some(setting) = &keys.grader_flags else {
             return Ok(flags);
         };
-        let mut any_will_do = false;
         for word in setting.words()? {
             match word.as_str() {
                 "sum" => flags.aggregate = Aggregate::Sum,
                 "avg" => flags.aggregate = Aggregate::Average,
                 "min" => flags.aggregate = Aggregate::Min,
                 "max" => flags.aggregate = Aggregate::Max,
-                // These differ in which failure they name, never in the score.
-                "worst_error" | "first_error" | "no_errors" => flags.passes = Passes::IfAll,
-                "always_accept" => flags.passes = Passes::Always,
-                "accept_if_any_accepted" => any_will_do = true,
+                "worst_error" | "no_errors" => flags.blame = Blame::Worst,
+                "first_error" => flags.blame = Blame::First,
+                "always_accept" => flags.blame = Blame::None,
+                "accept_if_any_accepted" => flags.any_will_do = true,
                 "ignore_sample" => flags.ignore_sample = true,
                 _ => {
                     return Err(setting.mistake(format!(
@@ -45,10 +50,15 @@ impl Flags {
                 }
             }
         }
-        if any_will_do && flags.passes == Passes::IfAll {
-            flags.passes = Passes::IfAny;
-        }
         Ok(flags)
+    }
+
+    fn passes(&self) -> Passes {
+        match self.blame {
+            Blame::None => Passes::Always,
+            _ if self.any_will_do => Passes::IfAny,
+            _ => Passes::IfAll,
+        }
     }
 }
 
@@ -56,7 +66,7 @@ impl Flags {
 pub(super) fn check_pass_fail(keys: &GraderKeys) -> Result<(), ProblemError> {
     let flags = Flags::read(keys)?;
     match &keys.grader_flags {
-        Some(setting) if flags.passes != Passes::IfAll || flags.ignore_sample => Err(setting
+        Some(setting) if flags.passes() != Passes::IfAll || flags.ignore_sample => Err(setting
             .mistake(
                 "always_accept, accept_if_any_accepted and ignore_sample are not supported in a \
              pass-fail problem; remove them, or add `type: scoring` to problem.yaml",
@@ -86,10 +96,8 @@ fn add(folder: &Folder, is_scored: bool, tree: &mut Tree) -> Result<Item, Proble
     let keys = &folder.config.grader;
     let flags = Flags::read(keys)?;
     let mut branch = Branch::new(&folder.name, flags.aggregate);
-    branch.passes = flags.passes;
-    branch.stops_at_failure = (keys.on_reject.as_ref()).map_or(Ok(true), |setting| {
-        setting.one_of(&[("break", true), ("continue", false)])
-    })?;
+    branch.passes = flags.passes();
+    branch.stops_at_failure = flags.stops_at_failure;
     branch.range = keys.range.as_ref().map_or(Ok(branch.range), range)?;
 
     // Only then is a lower score certain to cost points.

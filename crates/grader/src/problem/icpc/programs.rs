@@ -9,7 +9,7 @@ use super::files::items_in;
 use super::metadata::{self, Metadata};
 use super::{DEFAULT_MEMORY, DEFAULT_OUTPUT};
 use crate::problem::error::ProblemError;
-use crate::problem::file_kinds::{is_litter, is_project_file, listed, split_extension};
+use crate::problem::file_kinds::programs_among;
 use crate::problem::foreign::{Request, layout_error};
 use crate::problem::{
     Format, Limits, OwnProgram, Packaged, Problem, Protocol, Referee, Scale, Source, ValidExit,
@@ -17,8 +17,6 @@ use crate::problem::{
 };
 
 const VALIDATION_TIME: Duration = Duration::from_secs(60);
-/// Files that lie beside programs without being one.
-const ACCESSORIES: &str = "h hh hpp hxx md txt pdf yaml json jar class o pyc";
 
 pub(super) fn add_to(
     problem: &mut Problem,
@@ -114,13 +112,8 @@ fn programs_in(folder: &Path) -> Result<Vec<PathBuf>, ProblemError> {
     let (items, misnamed) = items_in(folder)?;
     // `a+b.py` breaks the format's rule for names, but to skip a validator would change verdicts.
     let misnamed = misnamed.into_iter().filter(|name| !name.starts_with('-'));
-    let mut names = Vec::from_iter(items.into_iter().map(|item| item.name).chain(misnamed));
-    names.retain(|name| {
-        let (stem, extension) = split_extension(name.as_bytes());
-        let is_accessory = listed(extension, ACCESSORIES) || is_project_file(stem);
-        !is_accessory && !is_litter(name.as_bytes()) && name != "__pycache__"
-    });
-    names.sort();
+    let names = items.into_iter().map(|item| item.name).chain(misnamed);
+    let names = programs_among(names.collect());
     Ok(names.iter().map(|name| folder.join(name)).collect())
 }
 

@@ -1,15 +1,14 @@
 //! The solutions under `submissions/`, and what their folders' names demand.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Bound, Demand, Known, KnownSolutions, Outcomes, ScoreDemand, tagged};
 use crate::problem::error::{ProblemError, some_of};
-use crate::problem::file_kinds::SUBMISSIONS;
+use crate::problem::file_kinds::{SUBMISSIONS, programs_among};
 use crate::problem::{Packaged, Problem};
 
-/// Of notes, headers and settings that lie among solutions.
-const NO_PROGRAM: [&str; 8] = ["bak", "h", "hpp", "md", "orig", "txt", "yaml", "yml"];
 /// Those that a format knows, in the order in which they are shown. Any others follow.
 const LABELS: [&str; 5] = [
     "accepted",
@@ -194,23 +193,17 @@ pub(in crate::problem) fn found_in(problem: &Problem) -> Result<Holdings, Proble
     Ok(holdings)
 }
 
-fn programs_in(problem: &Problem, folder: &Path) -> Result<Vec<(String, PathBuf)>, ProblemError> {
+fn programs_in(
+    problem: &Problem,
+    folder: &Path,
+) -> Result<BTreeMap<String, PathBuf>, ProblemError> {
     let shown = problem.shown(folder);
-    let mut entries = Vec::new();
+    let mut entries = BTreeMap::new();
     for entry in fs::read_dir(folder).map_err(ProblemError::unreadable(&shown))? {
         let entry = entry.map_err(ProblemError::unreadable(&shown))?;
-        let (name, path) = (entry.file_name().display().to_string(), entry.path());
-        let is_litter = name.starts_with(['.', '#'])
-            || name.ends_with('~')
-            || ["README", "__pycache__"].contains(&&*name);
-        if !is_litter
-            && !path
-                .extension()
-                .is_some_and(|found| NO_PROGRAM.iter().any(|other| found == *other))
-        {
-            entries.push((name, path));
-        }
+        entries.insert(entry.file_name().display().to_string(), entry.path());
     }
-    entries.sort();
+    let names = programs_among(entries.keys().cloned().collect());
+    entries.retain(|name, _| names.binary_search(name).is_ok());
     Ok(entries)
 }

@@ -10,7 +10,6 @@ use crate::problem::error::ProblemError;
 /// Polygon nests seven deep. The parser recurses, so this is checked before it starts.
 const MAX_DEPTH: usize = 64;
 const MAX_POINTS: f64 = 1e6;
-const MAX_NODES: u32 = 1_000_000;
 
 /// With no DTD there are no entities to expand, and nothing to fetch.
 pub(super) fn parse(text: &str) -> Result<Document<'_>, String> {
@@ -19,7 +18,6 @@ pub(super) fn parse(text: &str) -> Result<Document<'_>, String> {
     }
     let options = ParsingOptions {
         allow_dtd: false,
-        nodes_limit: MAX_NODES,
         ..ParsingOptions::default()
     };
     Document::parse_with_options(text, options).map_err(|error| match error {

@@ -128,6 +128,8 @@ fn validators_and_the_reference_are_found() {
         .with("input_validators/format.ctd", "")
         .with("input_validators/README", "")
         .with("input_format_validators/old.py", "")
+        .with("output_validators/a.pyc", "")
+        .with("submissions/accepted/README.rst", "")
         .with("submissions/accepted/z.py", "")
         .with("submissions/accepted/a.c", "");
     let problem = legacy.load("");
@@ -318,6 +320,32 @@ fn problem_toml_adds_and_overrides() {
     };
     assert_eq!(args(&lacking), "strict");
     assert_eq!(args(&lacking.toml(&checker("testlib"))), "");
+}
+
+#[test]
+fn an_interactor_replaces_the_output_validator_and_a_checker_cannot_join_one() {
+    let stated = |table| format!("{table} = {{ program = 'own.py', protocol = 'kattis' }}");
+    let tree = |yaml| new(yaml).with("output_validator/check.py", "");
+    let problem = tree("").toml(&stated("interactor")).load("");
+    assert!(problem.checkers.is_empty() && problem.interactor.is_some());
+    (tree("type: interactive").toml(&stated("checker"))).refuses("", "name an interactor");
+}
+
+#[test]
+fn settings_that_reach_nothing_are_pointed_out() {
+    let tree = new("").with("input_validators/strict.py", "");
+    let args = |key| format!("input_validator_args: {{{key}: [x]}}");
+    let tree = tree.with("data/secret/test_group.yaml", args("strict.py"));
+    assert!(tree.load("").notices.is_empty());
+    let tree = tree.with("data/secret/1.yaml", args("strikt"));
+    assert_notice(&tree.load(""), "ignored the arguments for strikt");
+    let tree = new("").with("data/secret/test_group.yml", "");
+    assert_notice(&tree.load(""), "ignored data/secret/test_group.yml");
+    small("validation: custom")
+        .with("output_validators/strict.py", "")
+        .with("output_validators/loose.py", "")
+        .with("data/secret/testdata.yaml", "output_validator_flags: loose")
+        .refuses("", "choosing an output validator");
 }
 
 #[test]

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::stubs::{is_template, reads_input, script_reads_input, tests_others};
 use super::{encoding, references};
-use crate::problem::{read_source, some_of};
+use crate::problem::{Problem, read_source, some_of};
 use crate::program::language::pattern;
-use crate::program::{Language, Languages, ProgramError};
+use crate::program::{Language, Languages, ProgramError, Workshop};
 
 /// The names that people give an entry point, the likeliest first.
 const USUAL_NAMES: [&str; 7] = [
@@ -14,11 +15,6 @@ const USUAL_NAMES: [&str; 7] = [
 
 /// Tests and tools that people keep beside a solution, by folder or by file name.
 const AUXILIARY: &str = r"(?:^|/)(?i:tests?|__tests__)/|(?:^|/)(?:(?i:tests?|gen|generator|brute|stress|checker|validator|setup|conftest)(?:[-_]\w+)?|[^/]*(?:[-_.](?:test|spec)|Tests?))\.\w+$";
-const READS_INPUT: &str = r"\binput\b|stdin|\bopen\(0|readFileSync|readline";
-const COMPILED_READS_INPUT: &str =
-    r"\bcin\b|scanf|getchar|gets\b|System\.in\b|(?i:stdin)|fmt\.Scan|\bread\(";
-/// What the program of an editor's new project prints.
-const GREETS: &str = r#""(?i:hello)\b"#;
 
 /// The only candidate, or else the one with a `declared` name or a usual one.
 pub(super) fn preferred<'a>(candidates: &'a [PathBuf], declared: &[String]) -> Option<&'a PathBuf> {
@@ -87,8 +83,9 @@ pub(in crate::program) fn of_folder(
     folder: &Path,
     files: &[PathBuf],
     asked: Option<&Language>,
-    table: &Languages,
+    workshop: &Workshop,
 ) -> Result<(Language, PathBuf), ProgramError> {
+    let table = workshop.languages;
     let languages: Vec<_> = asked.map_or_else(|| table.iter().collect(), |asked| vec![asked]);
     for &language in &languages {
         if let Some(manifest) = language
@@ -111,9 +108,19 @@ pub(in crate::program) fn of_folder(
     let (tools, proper): (Vec<_>, Vec<_>) = sources
         .cloned()
         .partition(|path| auxiliary.is_match(&path.to_string_lossy()));
-    let mut candidates = entry_points(folder, &proper, &language_of);
+    let must_read = workshop.problem.is_none_or(Problem::has_input);
+    let starts = |sources: &[PathBuf]| entry_points(folder, sources, must_read, &language_of);
+    let mut candidates = starts(&proper);
+    let is_from_file = (workshop.problem).is_some_and(|problem| problem.files.input.is_some());
     if candidates.is_empty() {
-        candidates = entry_points(folder, &tools, &language_of);
+        candidates = starts(&tools);
+    } else if must_read && !is_from_file && !tools.is_empty() {
+        let code = files.iter().filter(|path| table.is_code(path));
+        let mut ordinary = code.filter(|path| !tools.contains(path));
+        if !ordinary.any(|path| reads_input(&folder.join(path))) {
+            let found = starts(&misnamed(folder, &tools, &proper, &language_of));
+            candidates = if found.is_empty() { candidates } else { found };
+        }
     }
     // With no `main` anywhere, the compiler will say so, or needs none.
     let entry = match &candidates[..] {
@@ -121,7 +128,11 @@ pub(in crate::program) fn of_folder(
         _ => preferred(&candidates, &[]),
     };
     if let Some((entry, language)) = entry.and_then(|entry| Some((entry, language_of(entry)?))) {
-        return Ok((language.clone(), entry.clone()));
+        let language = match asked {
+            Some(_) => language.clone(),
+            None => by_content(language, &folder.join(entry), table)?,
+        };
+        return Ok((language, entry.clone()));
     }
     let (holds, remedy) = match (candidates.is_empty(), asked) {
         (true, Some(language)) => (format!("no {} program", language.title), "check --language"),
@@ -141,16 +152,58 @@ pub(in crate::program) fn of_folder(
     })
 }
 
+/// The `tools` that look like solutions, as prime_test.py may. A handout's brute.py is none.
+fn misnamed<'a>(
+    folder: &Path,
+    tools: &[PathBuf],
+    proper: &[PathBuf],
+    language_of: &dyn Fn(&Path) -> Option<&'a Language>,
+) -> Vec<PathBuf> {
+    let uses = |importers: &[PathBuf], modules: &[PathBuf]| {
+        !references::imported(folder, importers, modules, language_of).is_empty()
+    };
+    let mut solving = tools.to_vec();
+    solving.retain(|tool| reads_input(&folder.join(tool)) && !tests_others(&folder.join(tool)));
+    if uses(proper, &solving) {
+        return Vec::new();
+    }
+    solving.retain(|tool| {
+        let name = tool.file_name().unwrap_or_default().to_string_lossy();
+        name.to_lowercase().contains("test") || uses(std::slice::from_ref(tool), proper)
+    });
+    solving
+}
+
+/// The language of a source whose extension is `language`'s. `.C` is C++ to gcc, and C to whoever
+/// names files in capitals.
+pub(in crate::program) fn by_content(
+    language: &Language,
+    source: &Path,
+    table: &Languages,
+) -> Result<Language, ProgramError> {
+    let is_cpp = language.name == "c"
+        && source.extension().is_some_and(|found| found == "C")
+        && pattern(r"(?m)^[ \t]*#[ \t]*include[ \t]*<(?:\w+|bits/stdc\+\+\.h)>")
+            .is_match(&text_of(source));
+    if !is_cpp {
+        return Ok(language.clone());
+    }
+    let mut cpp = table.named("cpp")?.clone();
+    cpp.extensions.push("C".into());
+    Ok(cpp)
+}
+
 /// Those of `sources` that may be where the program starts, narrowed as far as is safe.
 fn entry_points<'a>(
     folder: &Path,
     sources: &[PathBuf],
+    must_read: bool,
     language_of: &dyn Fn(&Path) -> Option<&'a Language>,
 ) -> Vec<PathBuf> {
     let is_script = |path: &Path| language_of(path).is_some_and(Language::is_interpreted);
     let has_main = |path: &Path| language_of(path).is_some_and(|l| is_entry(&folder.join(path), l));
-    let reads_input = |path: &Path| pattern(READS_INPUT).is_match(&text_of(&folder.join(path)));
-    let imported = references::imported_by_any(folder, sources, language_of);
+    let script_reads = |path: &Path| script_reads_input(&folder.join(path));
+    let imported = references::imported(folder, sources, sources, language_of);
     let is_imported = |path: &Path| imported.contains(&folder.join(path));
 
     // A script needs no `main`, so one that nothing imports is as good a candidate.
@@ -162,24 +215,21 @@ fn entry_points<'a>(
         candidates.extend(sources.iter().filter(|path| is_script(path)).cloned());
     }
     // Among scripts that stand alone, one that reads nothing is an editor's stub, even as main.py.
-    if imported.is_empty()
+    if must_read
+        && imported.is_empty()
         && candidates
             .iter()
-            .any(|path| is_script(path) && reads_input(path))
+            .any(|path| is_script(path) && script_reads(path))
     {
-        candidates.retain(|path| !is_script(path) || reads_input(path));
+        candidates.retain(|path| !is_script(path) || script_reads(path));
     }
-    let works = |path: &PathBuf| {
-        let reads = [READS_INPUT, COMPILED_READS_INPUT].map(pattern);
-        let text = text_of(&folder.join(path));
-        reads.iter().any(|reads| reads.is_match(&text))
-    };
-    if candidates.len() > 1 && candidates.iter().any(works) {
+    let works = |path: &PathBuf| reads_input(&folder.join(path));
+    if must_read && candidates.len() > 1 && candidates.iter().any(works) {
         candidates
             .retain(|path| is_script(path) || works(path) || !is_template(folder, path, sources));
     }
     let tie_breaks: [&dyn Fn(&Path) -> bool; 2] = [&|path| !is_imported(path), &|path| {
-        has_main(path) || reads_input(path)
+        has_main(path) || script_reads(path)
     }];
     for holds in tie_breaks {
         if preferred(&candidates, &[]).is_none() && candidates.iter().any(|path| holds(path)) {
@@ -187,18 +237,6 @@ fn entry_points<'a>(
         }
     }
     candidates
-}
-
-/// Whether a source only greets or does nothing, as an editor made it, and names none of the others.
-fn is_template(folder: &Path, source: &Path, sources: &[PathBuf]) -> bool {
-    let text = text_of(&folder.join(source));
-    let code = pattern(r"(?m)^\s*(?://|/?\*).*").replace_all(&text, "");
-    let is_idle = code.matches('(').count() <= 1 && !code.contains("<<");
-    let others = sources
-        .iter()
-        .filter(|other| other.file_stem() != source.file_stem());
-    let mut stems = others.filter_map(|other| other.file_stem()?.to_str());
-    (is_idle || pattern(GREETS).is_match(&code)) && !stems.any(|stem| code.contains(stem))
 }
 
 #[cfg(test)]

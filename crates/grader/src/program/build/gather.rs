@@ -61,7 +61,7 @@ impl<'a> Gatherer<'a> {
         let language = self.language;
         if !self.load(entry, true)? {
             let summary = format!(
-                "{} is larger than {LARGEST_SOURCE}, or is not text",
+                "{} is larger than {LARGEST_SOURCE}, or is not text; hand in a smaller source file",
                 entry.display()
             );
             return Err(ProgramError::Compile(CompileError::without_log(summary)));

@@ -21,6 +21,7 @@ mod products;
 mod references;
 mod scripts;
 mod sources;
+mod stubs;
 mod testlib;
 
 use std::ffi::OsString;
@@ -69,8 +70,7 @@ pub(super) fn build(
         level: workshop.level,
     };
     let choose = |heed_manifests| {
-        let (language, mut sources) =
-            Sources::choose(spec, own, workshop.languages, heed_manifests)?;
+        let (language, mut sources) = Sources::choose(spec, own, workshop, heed_manifests)?;
         testlib::supply(workshop, spec, &language, &mut sources);
         Ok::<_, ProgramError>((language, sources))
     };

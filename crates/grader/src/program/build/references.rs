@@ -96,10 +96,11 @@ fn without_dots(path: &Path) -> PathBuf {
     plain
 }
 
-/// The paths of all that the interpreted `sources` import, with the sources of imported folders.
-pub(super) fn imported_by_any<'a>(
+/// The paths of the `modules` that the interpreted `sources` import, alone or with their folder.
+pub(super) fn imported<'a>(
     folder: &Path,
     sources: &[PathBuf],
+    modules: &[PathBuf],
     language_of: &dyn Fn(&Path) -> Option<&'a Language>,
 ) -> HashSet<PathBuf> {
     let mut imported = HashSet::new();
@@ -115,7 +116,7 @@ pub(super) fn imported_by_any<'a>(
             if path.starts_with(&found.path) {
                 continue;
             }
-            let inside = sources.iter().map(|other| folder.join(other));
+            let inside = modules.iter().map(|other| folder.join(other));
             imported.extend(inside.filter(|other| other.starts_with(&found.path)));
         }
     }

@@ -8,7 +8,7 @@ use super::own_files::OwnFiles;
 use super::{entry, layout, namespace, scripts};
 use crate::program::language::{Assembly, pattern};
 use crate::program::spec::Head;
-use crate::program::{Language, Languages, ProgramError, Spec};
+use crate::program::{Language, ProgramError, Spec, Workshop};
 
 #[derive(Clone, Default)]
 pub(in crate::program) struct Sources {
@@ -57,10 +57,10 @@ impl Sources {
     pub(in crate::program) fn choose(
         spec: &Spec,
         own: OwnFiles,
-        table: &Languages,
+        workshop: &Workshop,
         heed_manifests: bool,
     ) -> Result<(Language, Self), ProgramError> {
-        let folder = spec.own_folder();
+        let (table, folder) = (workshop.languages, spec.own_folder());
         let outline = spec.outline.as_ref();
         let (language, entry, listed) = match (&spec.head, outline.zip(spec.head.language())) {
             (_, Some((outline, language))) => (
@@ -79,14 +79,10 @@ impl Sources {
                     .map(Into::into)
                     .collect();
                 let (language, entry) =
-                    entry::of_folder(folder, &relative, language.as_deref(), table)?;
+                    entry::of_folder(folder, &relative, language.as_deref(), workshop)?;
                 (language, folder.join(entry), Some(files))
             }
             _ => unreachable!("only sources and folders are built"),
-        };
-        let language = match is_cpp_in_a_capital_c(&language, &entry) {
-            true => table.named("cpp")?.clone(),
-            false => language,
         };
         if language.assembly == Assembly::Scripts {
             let sources = scripts::sources(&language, folder, &entry, listed.unwrap_or_default())?;
@@ -184,12 +180,4 @@ impl Sources {
             .filter_map(|source| Some(pattern(source).captures(&manifest)?[1].to_owned()))
             .collect()
     }
-}
-
-/// `.C` is C++ to gcc, and C to whoever names files in capitals.
-fn is_cpp_in_a_capital_c(language: &Language, entry: &Path) -> bool {
-    language.name == "c"
-        && entry.extension().is_some_and(|found| found == "C")
-        && pattern(r"(?m)^[ \t]*#[ \t]*include[ \t]*<(?:\w+|bits/stdc\+\+\.h)>")
-            .is_match(&entry::text_of(entry))
 }

@@ -3,14 +3,6 @@
 use super::{files_of, names};
 use crate::program::{CompileError, Language, ProgramError, Spec, Workshop};
 
-/// Codes for a language with a library, under which a program without it is allowed too.
-const VARIANTS: [(&str, &str); 4] = [
-    ("cgmp", "c"),
-    ("cppgmp", "cpp"),
-    ("javaalgs4", "java"),
-    ("python3numpy", "python3"),
-];
-
 /// `spec` is the program as it was handed in, without the package's included files.
 pub(in crate::program) fn admit(
     workshop: &Workshop,
@@ -28,14 +20,19 @@ pub(in crate::program) fn admit(
                 "{only}, and this program's language is unknown; name its source"
             ));
         };
-        let is_listed = |own: &str| {
-            (codes.iter()).any(|code| code == own || VARIANTS.contains(&(code.as_str(), own)))
+        let is_allowed = |language: &Language| {
+            let mut configured =
+                (problem.languages.keys()).flat_map(|name| workshop.languages.named(name));
+            names::listed_as(language, codes).is_some()
+                || configured.any(|other| other.name == language.name)
         };
-        let mut configured =
-            (problem.languages.keys()).flat_map(|name| workshop.languages.named(name));
-        if !names::codes_of(language).any(is_listed)
-            && !configured.any(|other| other.name == language.name)
-        {
+        // No package lists make or Cargo, which only build sources in some other language.
+        let built = match language.is_project() {
+            true => files_of(spec.own_folder())?,
+            false => Vec::new(),
+        };
+        let is_built = |other: &&Language| built.iter().any(|file| other.owns(file));
+        if !is_allowed(language) && !workshop.languages.iter().filter(is_built).any(is_allowed) {
             return refuse(format!("{only}, not {}", language.title));
         }
     }

@@ -71,7 +71,7 @@ pub(in crate::program) fn assemble(
         start,
         packaged: spec.packaged.as_ref(),
     };
-    let outline = parts.outline(workshop.languages).map_err(|mut error| {
+    let outline = parts.outline(workshop).map_err(|mut error| {
         if let ProgramError::NoProgram { folder, .. } = &mut error {
             *folder = problem.shown(spec.head.path().unwrap_or(folder));
         }
@@ -127,7 +127,10 @@ fn has_includes(problem: &Problem, spec: &Spec) -> bool {
 
 fn own_includes(problem: &Problem, language: &Language) -> Option<PathBuf> {
     let root = problem.package.as_ref()?.includes.as_ref()?;
-    let mut folders = names::codes_of(language).map(|code| root.join(code));
+    let allowed = problem.admission.languages.as_deref();
+    let listed = allowed.and_then(|codes| names::listed_as(language, codes));
+    let codes = listed.into_iter().chain(names::codes_of(language));
+    let mut folders = codes.map(|code| root.join(code));
     folders.find(|folder| folder.is_dir())
 }
 
@@ -181,7 +184,7 @@ fn of_candidate<'a>(
     let mut bundle = Bundle::new(workshop, problem, folder);
     let (language, start) = match &spec.head {
         Head::Source { language, .. } if includes(problem, language).is_some() => {
-            let (language, sources) = Sources::choose(spec, visible, table, true)?;
+            let (language, sources) = Sources::choose(spec, visible, workshop, true)?;
             let (start, files) = sources.into_files(folder);
             for (path, content) in files {
                 bundle.put(&path, content);
@@ -222,7 +225,7 @@ fn language_of(
     let mut sources = names.clone();
     sources.retain(|name| table.is_source(name));
     let plain = asked.filter(|language| !language.is_project());
-    let of_sources = match entry::of_folder(folder, &sources, plain, table) {
+    let of_sources = match entry::of_folder(folder, &sources, plain, workshop) {
         Ok((language, _)) => Some(language),
         // Beside a driver, no file of its own need stand out.
         Err(_) => plain
@@ -231,6 +234,6 @@ fn language_of(
     };
     match of_sources.filter(|language| own_includes(problem, language).is_some()) {
         Some(language) => Ok(language),
-        None => Ok(entry::of_folder(folder, &names, asked, table)?.0),
+        None => Ok(entry::of_folder(folder, &names, asked, workshop)?.0),
     }
 }

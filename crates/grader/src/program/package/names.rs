@@ -63,6 +63,14 @@ const CODES: &[(&str, &str, &str)] = &[
     ("zig", "Zig", "zig"),
 ];
 
+/// Codes for a language with a library, and for the language alone.
+const VARIANTS: [(&str, &str); 4] = [
+    ("cgmp", "c"),
+    ("cppgmp", "cpp"),
+    ("javaalgs4", "java"),
+    ("python3numpy", "python3"),
+];
+
 pub(super) fn code_of_extension(extension: &str) -> Option<&'static str> {
     let find = |wanted: &str| {
         let has = |extensions: &str| extensions.split_whitespace().any(|own| own == wanted);
@@ -97,6 +105,14 @@ pub(super) fn codes_of(language: &Language) -> impl Iterator<Item = &str> {
     // Python 2 shares its extension with Python 3, and nothing else.
     let by_extension = by_extension.filter(|_| language.name != "python2");
     [language.name.as_str()].into_iter().chain(by_extension)
+}
+
+/// The one of a package's `codes` under which a program is handed in: its own, or else a variant's.
+pub(super) fn listed_as<'a>(language: &Language, codes: &'a [String]) -> Option<&'a str> {
+    let listed = || codes.iter().map(String::as_str);
+    let is_own = |code: &&str| codes_of(language).any(|own| own == *code);
+    let is_variant = |code: &&str| codes_of(language).any(|own| VARIANTS.contains(&(code, own)));
+    listed().find(is_own).or_else(|| listed().find(is_variant))
 }
 
 /// The language that a package states: an ICPC code, or a Polygon type such as `cpp.g++17`.

@@ -6,7 +6,7 @@ use crate::problem::Packaged;
 use crate::program::build::entry;
 use crate::program::language::{Assembly, pattern};
 use crate::program::spec::Outline;
-use crate::program::{Language, Languages, ProgramError};
+use crate::program::{Language, ProgramError, Workshop};
 
 /// The stems of the formats' default entry points.
 const DEFAULT_STEMS: [&str; 2] = ["__main__", "main"];
@@ -23,12 +23,12 @@ pub(super) struct Parts<'a> {
 }
 
 impl Parts<'_> {
-    pub(super) fn outline(&self, table: &Languages) -> Result<Outline, ProgramError> {
+    pub(super) fn outline(&self, workshop: &Workshop) -> Result<Outline, ProgramError> {
         let language = self.language;
         let stated = self.packaged.and_then(|it| it.entry_point.as_deref());
         let class = stated
             .filter(|name| language.run.contains("{class}") && !language.owns(Path::new(name)));
-        let own_start = self.own_start(table);
+        let own_start = self.own_start(workshop);
         let driver = self.driver();
         let mut required: Vec<_> = self.units(self.included).collect();
         if driver.is_some() || self.packaged.is_some() {
@@ -58,11 +58,11 @@ impl Parts<'_> {
         })
     }
 
-    fn own_start(&self, table: &Languages) -> Result<PathBuf, ProgramError> {
+    fn own_start(&self, workshop: &Workshop) -> Result<PathBuf, ProgramError> {
         let by_format = || self.packaged.and(self.by_default_name(self.own));
         match self.start.as_ref().or_else(by_format) {
             Some(start) => Ok(start.clone()),
-            None => Ok(entry::of_folder(self.folder, self.own, Some(self.language), table)?.1),
+            None => Ok(entry::of_folder(self.folder, self.own, Some(self.language), workshop)?.1),
         }
     }
 

@@ -140,3 +140,16 @@ fn a_class_is_graded_again_when_the_driver_changes() {
     );
     assert_eq!(verdicts(), ["WA", "AC"]);
 }
+
+#[test]
+fn a_variants_files_are_included_where_it_stands_for_the_language() {
+    if !have(&["python3"]) {
+        return;
+    }
+    for (languages, verdict) in [("python3numpy", "AC"), ("[python3, python3numpy]", "WA")] {
+        let desk = package(&format!("{CURRENT}languages: {languages}"));
+        desk.write("pkg/include/python3numpy/main.py", PYTHON_DRIVER);
+        desk.write("mine/solution.py", PYTHON_PART);
+        test(&desk, "mine").is(verdict);
+    }
+}
