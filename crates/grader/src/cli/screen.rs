@@ -158,8 +158,14 @@ pub(super) fn notice(message: &str) {
 }
 
 fn remark(style: Style, label: &str, message: &str) {
-    let lines: Vec<_> = message.lines().map(inert).collect();
-    let text = format!("{style}{label}:{style:#} {}\n", lines.join("\n"));
+    let mut lines = message.lines().map(inert);
+    let sentence = format!(
+        "{style}{label}:{style:#} {}",
+        lines.next().unwrap_or_default()
+    );
+    let mut text = wrapped(&sentence, Screen::new(true).window()) + "\n";
+    // Further lines are lists and excerpts, which are laid out already.
+    text.extend(lines.map(|line| format!("{line}\n")));
     let _ = anstream::stderr().write_all(text.as_bytes());
 }
 

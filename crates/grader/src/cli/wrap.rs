@@ -10,7 +10,7 @@ pub(super) fn between_words(styled: &str, width: usize) -> String {
     let visible = |text: &str| strip_str(text).map(UnicodeWidthStr::width).sum::<usize>();
     let indent = (styled.len() - styled.trim_start_matches(' ').len() + HANG).min(width / 2);
     let (mut text, mut column) = (String::new(), 0);
-    for (index, word) in styled.split(' ').enumerate() {
+    for (index, word) in words(styled).enumerate() {
         let length = visible(word);
         if length > 0 && column > indent && column + 1 + length > width {
             text += &format!("\n{:indent$}", "");
@@ -23,6 +23,16 @@ pub(super) fn between_words(styled: &str, width: usize) -> String {
         column += length;
     }
     text
+}
+
+/// A command between backticks counts as one word, so that it can be pasted.
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    let paired = line.matches('`').count().is_multiple_of(2);
+    let mut quoted = false;
+    line.split(move |letter| {
+        quoted ^= paired && letter == '`';
+        letter == ' ' && !quoted
+    })
 }
 
 #[cfg(test)]
@@ -43,5 +53,14 @@ mod tests {
             between_words("a far/too/long/path b", 8),
             "a far/too/long/path\n  b"
         );
+    }
+
+    #[test]
+    fn a_quoted_command_stays_whole() {
+        assert_eq!(
+            between_words("run `grader expect`, then go", 12),
+            "run\n  `grader expect`,\n  then go"
+        );
+        assert_eq!(between_words("a stray ` mark", 10), "a stray `\n  mark");
     }
 }
