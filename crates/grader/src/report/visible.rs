@@ -51,6 +51,7 @@ pub(crate) fn tail(bytes: &[u8], total_len: u64, max_lines: usize, width: usize)
     let starts_midway = partial && rest.clone().next().is_none();
     let mut block = Vec::from_iter(omission(&shown, rest, partial, total_len, "earlier"));
     for (i, line) in shown.iter().rev().enumerate() {
+        let line = &indented_with_spaces(line);
         block.push(if i == 0 && starts_midway {
             format!("…{}", fit(line, false, width.saturating_sub(1)))
         } else {
@@ -58,6 +59,12 @@ pub(crate) fn tail(bytes: &[u8], total_len: u64, max_lines: usize, width: usize)
         });
     }
     block.join("\n")
+}
+
+/// Java and Go indent their stack traces with tabs, which nobody needs to see drawn.
+fn indented_with_spaces(line: &[u8]) -> Vec<u8> {
+    let tabs = leading(line, |byte| byte == b'\t');
+    [&b"    ".repeat(tabs), &line[tabs..]].concat()
 }
 
 fn lines(bytes: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> + Clone {
@@ -132,6 +139,12 @@ mod tests {
             tail(b"\x95\x9ca\nb\n", 100, 5, 80),
             "… 96 earlier bytes\n…a\nb"
         );
+    }
+
+    #[test]
+    fn a_stack_trace_is_indented_but_an_inputs_tabs_are_drawn() {
+        assert_eq!(tail(b"E\n\tat a\tb\n", 10, 5, 80), "E\n    at a→b");
+        assert_eq!(head(b"\t1\n", 3, 5, 80), "→1");
     }
 
     #[test]
