@@ -65,7 +65,7 @@ function drawHead() {
   const shortNames = shortGroupNames();
   report.cases.forEach(({ name, group }, index) => {
     if (index === 0 || startsGroup(index)) {
-      band = bands.appendChild(make("div", { title: group ?? "" }, make("span", {}, shortNames.get(group))));
+      band = bands.appendChild(make("div", { title: group ?? "" }, make("span", {}, shortNames.get(group) ?? null)));
       span = 0;
     }
     band.style.setProperty("--span", `${++span}`);
