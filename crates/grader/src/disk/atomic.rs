@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 /// What a file must outlast.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Survives {
+enum Survives {
     /// Enough for what can be made again.
     Kill,
     /// It is synced before it gets its name.
@@ -25,11 +25,7 @@ pub(crate) fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {
 }
 
 /// A whole copy of `content` beside `path`, for the caller to persist there.
-pub(crate) fn draft_for(
-    path: &Path,
-    content: &mut dyn Read,
-    survives: Survives,
-) -> io::Result<NamedTempFile> {
+fn draft_for(path: &Path, content: &mut dyn Read, survives: Survives) -> io::Result<NamedTempFile> {
     let mut draft = draft_in(path.parent().unwrap_or(path))?;
     io::copy(content, &mut draft)?;
     if survives == Survives::PowerCut {

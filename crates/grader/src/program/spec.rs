@@ -295,10 +295,7 @@ impl Head {
             ))),
             (Some(language), _) => Ok(Self::Source {
                 file,
-                language: Box::new(match asked {
-                    Some(_) => language.clone(),
-                    None => entry::by_content(language, path, languages)?,
-                }),
+                language: Box::new(entry::by_content(language, path, asked, languages)?),
             }),
             (None, Some(interpreter)) => Ok(Self::Script { file, interpreter }),
             (None, None) => {

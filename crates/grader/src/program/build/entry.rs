@@ -128,10 +128,7 @@ pub(in crate::program) fn of_folder(
         _ => preferred(&candidates, &[]),
     };
     if let Some((entry, language)) = entry.and_then(|entry| Some((entry, language_of(entry)?))) {
-        let language = match asked {
-            Some(_) => language.clone(),
-            None => by_content(language, &folder.join(entry), table)?,
-        };
+        let language = by_content(language, &folder.join(entry), asked, table)?;
         return Ok((language, entry.clone()));
     }
     let (holds, remedy) = match (candidates.is_empty(), asked) {
@@ -174,14 +171,16 @@ fn misnamed<'a>(
     solving
 }
 
-/// The language of a source whose extension is `language`'s. `.C` is C++ to gcc, and C to whoever
-/// names files in capitals.
+/// The language of a source that is `language` by its extension, or because that was `asked` for.
+/// `.C` is C++ to gcc, and C to whoever names files in capitals.
 pub(in crate::program) fn by_content(
     language: &Language,
     source: &Path,
+    asked: Option<&Language>,
     table: &Languages,
 ) -> Result<Language, ProgramError> {
-    let is_cpp = language.name == "c"
+    let is_cpp = asked.is_none()
+        && language.name == "c"
         && source.extension().is_some_and(|found| found == "C")
         && pattern(r"(?m)^[ \t]*#[ \t]*include[ \t]*<(?:\w+|bits/stdc\+\+\.h)>")
             .is_match(&text_of(source));
