@@ -1,14 +1,18 @@
 //! Marks that a teacher should look at again before handing them out.
 
-use grader_model::{Change, Report, Submission, Verdict, escape_control, some_of};
+use std::collections::HashMap;
+
+use grader_model::{Change, Lateness, Report, Submission, Verdict, escape_control, some_of};
 use itertools::Itertools;
+
+use crate::review::REVIEW_FILE;
 
 /// With fewer students than this, a case that all of them fail is no surprise.
 const FEW_STUDENTS: usize = 3;
 
 /// One sentence for each kind of doubt.
 pub(crate) fn doubts(report: &Report) -> Vec<String> {
-    let most = report.problem.unearned.max_points;
+    let most = report.problem.max_mark();
     let adjusted = |holds: &dyn Fn(&Submission, Change) -> bool| {
         let has = |each: &&Submission| each.adjustment.iter().any(|own| holds(each, own.change));
         let found = report.submissions.iter().filter(has);
@@ -27,7 +31,7 @@ pub(crate) fn doubts(report: &Report) -> Vec<String> {
         ),
         (
             "there is no mark to add points to for".into(),
-            adjusted(&|each, change| matches!(change, Change::Add(_)) && each.mark().is_none()),
+            adjusted(&|each, change| matches!(change, Change::Add(_)) && !each.is_scored()),
             "put their points under `mark`",
         ),
         (
@@ -79,4 +83,67 @@ pub fn wrong_despite_full_marks(report: &Report) -> Option<String> {
              report.json, and `grader stress --save` on a folder under sources/ adds such a case"
         )
     })
+}
+
+/// One sentence for each reason why marks wait for the teacher. `unreadable` has the students whose time
+/// of hand-in can't be read, each with the reason.
+pub(crate) fn unfinished_marks(report: &Report, unreadable: &[(String, String)]) -> Vec<String> {
+    let waiting = report
+        .submissions
+        .iter()
+        .filter(|each| each.is_scored() && each.mark().is_none());
+    let ids = |holds: &dyn Fn(&Submission) -> bool| {
+        Vec::from_iter(
+            waiting
+                .clone()
+                .filter(|each| holds(each))
+                .map(|each| &each.id),
+        )
+    };
+    let mut sentences = Vec::new();
+    for (index, item) in report.problem.marking.manual.iter().enumerate() {
+        let unmarked = ids(&|each| {
+            each.review
+                .iter()
+                .any(|review| review.manual[index].is_none())
+        });
+        if !unmarked.is_empty() {
+            sentences.push(format!(
+                "no mark yet for {}: {} is empty; fill it in, in report.html or {REVIEW_FILE}",
+                some_of(&unmarked),
+                item.heading()
+            ));
+        }
+    }
+    let reasons = HashMap::<_, _>::from_iter(unreadable.iter().map(|(id, reason)| (id, reason)));
+    let unknown = ids(&|each| each.lateness() == Some(Lateness::Unknown));
+    let (unread, flagged): (Vec<&String>, Vec<_>) =
+        unknown.into_iter().partition(|id| reasons.contains_key(id));
+    // The teacher has to look each of these up, so the list is never cut.
+    if !flagged.is_empty() {
+        sentences.push(format!(
+"no mark yet for {}: marked as late, with no time of hand-in; give it as `submitted`, in report.html or {REVIEW_FILE}",
+flagged.iter().join(", ")
+));
+    }
+    if let Some(first) = unread.first() {
+        sentences.push(format!("no mark yet for {}: a time can't be read, so give it in {REVIEW_FILE}. For {first}, {}", some_of(&unread), reasons[first]));
+    }
+    let has_unused_points = |each: &&Submission| {
+        let mut manual = each.review.iter().flat_map(|review| &review.manual);
+        each.verdict == Verdict::NoSubmission
+            && each.mark().is_none()
+            && manual.any(|points| points > &Some(0.0))
+    };
+    let unused = Vec::from_iter(
+        report
+            .submissions
+            .iter()
+            .filter(has_unused_points)
+            .map(|each| &each.id),
+    );
+    if !unused.is_empty() {
+        sentences.push(format!("there is no judged score to add manual points to for {}; set their mark in the overrides", some_of(&unused)));
+    }
+    sentences
 }

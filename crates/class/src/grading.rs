@@ -45,7 +45,9 @@ impl Grading {
                 "these marks are partial: they leave out {left_out} of the problem's cases"
             ));
         }
-        let read_marking = || MarkingInputs::read(files, output, left_out, download.students_mut());
+        download.choose_times(options.submissions, problem.marking.late.as_ref());
+        let summary = ProblemSummary::of(problem);
+        let read_marking = || MarkingInputs::read(files, output, &summary, download.students_mut());
         let marking = options.shard.is_none().then(read_marking).transpose()?;
         check_rejudge(&options.rejudge, &download)?;
         let holds_output = |private: &PathBuf| resolved(output).starts_with(private);
@@ -55,6 +57,9 @@ impl Grading {
 
         let results =
             ResultsFolder::open(output, options.shard, problem.protocols(), options.rejudge)?;
+        if let Some(marking) = &marking {
+            marking.save_review(&results.output)?;
+        }
         let (class_size, mut shard) = (download.hand_ins.len(), None);
         if let Some(id) = options.shard {
             shard = Some(ShardWriter::begin(id, &download, &results.output)?);

@@ -128,6 +128,12 @@ impl OutputFolder {
         self.root.join(GRADING_STATE)
     }
 
+    /// Keeps a file of the caller's among the folder's state.
+    pub fn write_state(&self, name: &str, content: &[u8]) -> Result<(), FolderError> {
+        let path = self.state().join(name);
+        replace_file(&path, content).map_err(at(&path))
+    }
+
     /// The folder for files that are needed only while we run.
     pub(crate) fn work(&self) -> PathBuf {
         self.state().join(WORK)

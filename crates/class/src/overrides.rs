@@ -9,10 +9,8 @@ use std::path::Path;
 use grader_model::{Adjustment, Change, Student};
 use itertools::Itertools;
 
-use crate::identity::folded;
-use crate::matching::PersonIndex;
+use crate::lookup::find_students;
 use crate::number::ParsedNumber;
-use crate::people::Person;
 use crate::table::{Record, Table, TableError, TableErrorKind, heading_key};
 
 const STUDENT: &[&str] = &["student", "id", "studentid"];
@@ -80,62 +78,24 @@ impl Overrides {
 
     /// The adjustment of each student.
     pub fn resolve(&self, students: &[Student]) -> Result<Vec<Option<Adjustment>>, TableError> {
-        let by_id: HashMap<_, _> = students.iter().map(|s| folded(&s.id)).zip(0..).collect();
-        let (people, owners) = people_of(students);
-        let list = PersonIndex::new(&people);
-
+        let found = find_students(students, self.entries.iter().map(|(who, _)| who.as_str()));
         let mut adjustments = vec![None; students.len()];
         let mut lines = HashMap::new();
-        for (row, (who, adjustment)) in self.table.rows.iter().zip(&self.entries) {
-            let found = match by_id.get(&folded(who)) {
-                Some(&index) => vec![index],
-                None => Vec::from_iter(list.search(who)),
-            };
-            let who = who.clone();
-            let id = |&index: &usize| students[owners[index]].id.clone();
-            let kind = match found[..] {
-                [] => TableErrorKind::UnknownStudent(who),
-                [index] if index >= students.len() => TableErrorKind::TeamMember {
-                    who,
-                    team: id(&index),
-                },
-                [index] => match lines.insert(index, row.line) {
-                    Some(line) => TableErrorKind::RepeatedOverride { who, line },
-                    None => {
-                        tracing::debug!(who, student = students[index].id, "matched an override");
-                        adjustments[index] = Some(adjustment.clone());
-                        continue;
-                    }
-                },
-                _ => TableErrorKind::AmbiguousStudent {
-                    who,
-                    ids: found.iter().map(id).collect(),
-                },
-            };
-            return Err(self.table.error_at(row, kind));
+        for ((row, (who, adjustment)), found) in
+            self.table.rows.iter().zip(&self.entries).zip(found)
+        {
+            let index = found.map_err(|kind| self.table.error_at(row, kind))?;
+            if let Some(line) = lines.insert(index, row.line) {
+                let who = who.clone();
+                return Err(self
+                    .table
+                    .error_at(row, TableErrorKind::RepeatedOverride { who, line }));
+            }
+            tracing::debug!(who, student = students[index].id, "matched an override");
+            adjustments[index] = Some(adjustment.clone());
         }
         Ok(adjustments)
     }
-}
-
-/// The students and then the members of their teams, each with the index of their student. Members
-/// are included so that one's number is never taken for another team's.
-fn people_of(students: &[Student]) -> (Vec<Person>, Vec<usize>) {
-    let person = |identity| Person {
-        identity,
-        ..Person::default()
-    };
-    let own = students.iter().zip(0..).map(|(student, index)| {
-        let mut identity = student.identity.clone();
-        identity.handles.push(student.id.clone());
-        identity.handles.extend(student.roster_id.clone());
-        identity.names.extend(student.name.clone());
-        (person(identity), index)
-    });
-    let members = students.iter().zip(0..).flat_map(|(team, index)| {
-        (team.identity.members.iter()).map(move |member| (person(member.clone()), index))
-    });
-    own.chain(members).unzip()
 }
 
 fn change(mark: &str, add: &str, delimiter: u8) -> Result<Change, TableErrorKind> {

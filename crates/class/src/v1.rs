@@ -149,6 +149,7 @@ impl Upgrade {
     pub(crate) fn row(self, line: &str) -> serde_json::Result<ShardRow> {
         let row: RowV1 = serde_json::from_str(line)?;
         let submission = Submission {
+            review: None,
             id: row.student.id.clone(),
             compile_error: compile_error(row.compile_error, &row.language),
             language: row.language,

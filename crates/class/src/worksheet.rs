@@ -3,6 +3,8 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
+
 use crate::identity::is_digits;
 use crate::number::ParsedNumber;
 use crate::table::{Record, Table};
@@ -64,6 +66,31 @@ impl Worksheet {
 
     pub(crate) fn participants(self, table: &Table) -> impl Iterator<Item = &Record> {
         (table.rows.iter()).filter(move |row| participant(row.text(self.identifier)).is_some())
+    }
+
+    /// The column of "Last modified (submission)", which is the first of the two dates.
+    pub(crate) fn submitted_column(self, table: &Table) -> Option<usize> {
+        table
+            .column("Last modified (submission)")
+            .or_else(|| Some(self.translated_dates(table)?.0))
+    }
+
+    /// The column of "Feedback comments", which is the last and follows the second date.
+    pub(crate) fn comment_column(self, table: &Table) -> Option<usize> {
+        let by_order = || {
+            Some(self.translated_dates(table)?.1 + 1)
+                .filter(|column| column + 1 == table.header.cells.len())
+        };
+        table.column("Feedback comments").or_else(by_order)
+    }
+
+    /// The columns of the two dates, unless the sheet is in English and so can be read by its headings.
+    fn translated_dates(self, table: &Table) -> Option<(usize, usize)> {
+        let (_, maximum) = self
+            .grade_and_maximum
+            .filter(|_| table.column("Identifier").is_none())?;
+        let dates = table.header.texts().positions(is_date);
+        dates.filter(|&column| column > maximum).collect_tuple()
     }
 
     /// The group follows the status, and only the marker can come between it and the grade.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::marks::TimeSource;
 use crate::problem::round_points;
 
 /// One row of the gradebook: a person, or a team that handed in together.
@@ -16,6 +17,12 @@ pub struct Student {
     /// The course system marked the work as late.
     pub late: bool,
     pub identity: Identity,
+    /// When the work was handed in, as its source writes it. It is kept only where there is a deadline.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submitted: Option<(String, TimeSource)>,
+    /// The path in a zip under which the course system takes this student's feedback back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub feedback_path: Option<String>,
 }
 
 /// The teacher's change to a mark.

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::sync::LazyLock;
 
-use grader_model::{Change, Report, Submission, escape_control, points};
+use grader_class::{as_text, without_formulas};
+use grader_model::{Change, Report, Submission, points, show_date_time};
 use regex_lite::Regex;
 
 /// The folders of an absolute path, which differ from one machine to the next.
@@ -24,9 +25,17 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         header.push(as_text(&format!("group:{}", group.name)));
     }
     header.extend(after.split(',').map(String::from));
-    csv.write_record(header)?;
+    let marking = marking_columns(report);
+    csv.write_record(
+        header
+            .iter()
+            .chain(marking.iter().map(|(heading, _)| heading)),
+    )?;
     for submission in &report.submissions {
-        csv.write_record(row(report, submission))?;
+        let cells = marking
+            .iter()
+            .map(|(_, cell)| cell(submission).unwrap_or_default());
+        csv.write_record(row(report, submission).into_iter().chain(cells))?;
     }
     csv.flush()
 }
@@ -63,9 +72,53 @@ fn row(report: &Report, submission: &Submission) -> Vec<String> {
         number(added),
         text(submission.adjustment_reason()),
         as_text(&FOLDERS.replace_all(&reason(report, submission), "$1")),
-        if student.late { "yes" } else { "" }.into(),
+        if submission.is_late() { "yes" } else { "" }.into(),
     ]);
     cells
+}
+
+/// A heading, and the way to each student's cell.
+type Column<'a> = (String, Box<dyn Fn(&Submission) -> Option<String> + 'a>);
+
+/// The columns for manual points, lateness and comments. Each is there only if the class uses it.
+fn marking_columns(report: &Report) -> Vec<Column<'_>> {
+    fn column<'a>(heading: &str, cell: impl Fn(&Submission) -> Option<String> + 'a) -> Column<'a> {
+        (as_text(heading), Box::new(cell))
+    }
+    let (rules, mut columns) = (&report.problem.marking, Vec::new());
+    for (index, item) in rules.manual.iter().enumerate() {
+        columns.push(column(&item.heading(), move |each| {
+            each.review.as_ref()?.manual[index].map(points::decimal)
+        }));
+    }
+    if !rules.manual.is_empty() {
+        columns.push(column("max_mark", |_| {
+            Some(points::decimal(report.problem.max_mark()))
+        }));
+    }
+    if let Some(policy) = &rules.late {
+        let submitted = |each: &Submission| each.review.as_ref()?.submitted.clone();
+        columns.extend([
+            column("submitted", move |each| {
+                Some(show_date_time(&submitted(each)?.0))
+            }),
+            column("submitted_from", move |each| {
+                Some(submitted(each)?.1.to_string())
+            }),
+            column("due", |each| Some(show_date_time(policy.due_for(each)))),
+            column("late_penalty", |each| {
+                each.late_penalty().map(points::decimal)
+            }),
+        ]);
+    }
+    if report
+        .submissions
+        .iter()
+        .any(|each| each.comment().is_some())
+    {
+        columns.push(column("comment", |each| each.comment().map(as_text)));
+    }
+    columns
 }
 
 /// Why the row has no ordinary result, without the folders that differ from run to run.
@@ -84,42 +137,6 @@ fn reason(report: &Report, submission: &Submission) -> String {
         }
     }
     reason
-}
-
-/// Text on one line that a spreadsheet neither runs nor turns into a number or a date.
-fn as_text(text: &str) -> String {
-    const LONGEST_EXACT_NUMBER: usize = 11;
-    let is_in_number = |c: char| c.is_ascii_digit() || ".-/:eE".contains(c);
-    let is_numeric =
-        text.starts_with(|c: char| c.is_ascii_digit()) && text.chars().all(is_in_number);
-    let survives = text.len() <= LONGEST_EXACT_NUMBER
-        && text.parse::<u64>().is_ok_and(|n| n.to_string() == text);
-    if is_numeric && !survives {
-        // The one spelling that every spreadsheet shows as it is. It holds nothing that could run.
-        return format!("=\"{text}\"");
-    }
-    without_formulas(text)
-}
-
-/// Text on one line that a spreadsheet doesn't run.
-fn without_formulas(text: &str) -> String {
-    let starts_formula = |text: &str| {
-        text.trim_start_matches([' ', '"'])
-            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-    };
-    // Spaces of every kind are ordinary in names, but a change of direction could disguise a cell.
-    let escape = |letter: char| match letter {
-        _ if letter.is_control() => " ".into(),
-        _ if letter.is_whitespace() => letter.to_string(),
-        _ => escape_control(&letter.to_string()),
-    };
-    let text = String::from_iter(text.chars().map(escape));
-    // Where the list separator is a semicolon, a cell starts after each of those too.
-    let parts = text.split(';').map(|part| match starts_formula(part) {
-        true => format!("'{part}"),
-        false => part.to_owned(),
-    });
-    parts.collect::<Vec<_>>().join(";")
 }
 
 #[cfg(test)]
@@ -160,22 +177,5 @@ mod tests {
             c,,,JE,,,100,,,,,5,'=why,cc is broken,\r\n\
             d,,,NS,40,,100,,,,40,,'=why,only a PDF,\r\n";
         assert_eq!(String::from_utf8(csv).unwrap(), expected);
-    }
-
-    #[test]
-    fn text_stays_text_in_a_spreadsheet() {
-        for (text, cell) in [
-            ("20260001", "20260001"),
-            ("202600010001", "=\"202600010001\""),
-            ("3-14", "=\"3-14\""),
-            ("1+1", "1+1"),
-            ("@SUM(A1)", "'@SUM(A1)"),
-            ("\t-1+1", "' -1+1"),
-            ("a;=1\n=2", "a;'=1 =2"),
-            ("Ada\u{202e}elpmaxE\u{200b}", "Ada<U+202E>elpmaxE<ZWSP>"),
-            ("山田\u{3000}例", "山田\u{3000}例"),
-        ] {
-            assert_eq!(as_text(text), cell);
-        }
     }
 }

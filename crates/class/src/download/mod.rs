@@ -9,6 +9,7 @@ mod refusal;
 mod source;
 #[cfg(test)]
 mod tests;
+mod trusted_times;
 mod unpack;
 mod wrappers;
 

@@ -134,6 +134,7 @@ impl ShardRow {
             || !problem.fits(&submission.score)
             || !submission.cases.iter().all(CaseResult::is_valid)
             || submission.student.is_none()
+            || submission.review.is_some()
         {
             Some("the results don't fit the problem")
         } else if id.contains('/')

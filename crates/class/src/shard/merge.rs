@@ -55,8 +55,9 @@ impl Merge {
     ) -> Result<(ResultsFolder, MarkingInputs), ClassError> {
         let (problem, submissions) = (&self.report.problem, &mut self.report.submissions);
         let students = submissions.iter_mut().flat_map(|each| &mut each.student);
-        let marking = MarkingInputs::read(files, output, problem.left_out, students.collect())?;
+        let marking = MarkingInputs::read(files, output, problem, students.collect())?;
         let results = ResultsFolder::open(output, None, problem.protocols, Rejudge::Nobody)?;
+        marking.save_review(&results.output)?;
         Ok((results, marking))
     }
 

@@ -39,6 +39,9 @@ impl ClassDigest {
             let mut key = Key::default();
             key.add_optional(student.name.as_ref())
                 .add([student.late.into()]);
+            if let Some((time, _)) = &student.submitted {
+                key.add(time);
+            }
             for (path, content) in files {
                 key.add(path.as_os_str().as_encoded_bytes()).add(content);
             }
@@ -87,6 +90,9 @@ impl ShardTerms {
         }
         if own_cases.keys().eq(other_cases.keys()) && self.scoring() != usual.scoring() {
             found.push("other groups or points".into());
+        }
+        if self.problem.marking != usual.problem.marking {
+            found.push("other [late] or [manual] tables".into());
         }
         found.extend(other_limits(own, other).map(|how| format!("other limits ({how})")));
         let languages = changed(&own.language_commands, &other.language_commands);

@@ -1,8 +1,10 @@
 //! Fills one column of the sheet that a course system exported, for the teacher to upload again.
 
 mod column;
+mod feedback;
 #[cfg(test)]
 mod tests;
+mod times;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -14,13 +16,14 @@ use itertools::Itertools;
 
 use crate::matching::{PersonIndex, PersonMatch};
 use crate::number::ParsedNumber;
-use crate::people::{Person, PersonColumns, count_headings};
+use crate::people::{Export, Person, PersonColumns, count_headings};
 use crate::table::{Record, Table, TableError, TableErrorKind};
 
 #[derive(Debug)]
 pub struct Sheet {
     table: Table,
     column: MarkColumn,
+    export: Export,
     people: Vec<Person>,
     /// For each of `people`, the index of their row in the table.
     rows: Vec<usize>,
@@ -43,6 +46,7 @@ enum SheetNotice {
     NotInClass,
     JudgeError,
     NothingGradable,
+    Unfinished,
     Excused,
     Replaced,
     OverMaximum,
@@ -61,6 +65,7 @@ impl SheetNotice {
             Self::NotInClass => "on the sheet, but matched to no hand-in, so left as they were",
             Self::JudgeError => "left as they were because of a judge error",
             Self::NothingGradable => "left as they were, since nothing gradable was handed in",
+            Self::Unfinished => "left as they were until review.csv settles their marks",
             Self::Excused => "excused on the sheet, so left as they were",
             Self::Replaced => "had another mark on the sheet, which is replaced",
             Self::OverMaximum => "above the sheet's maximum, which the course system may refuse",
@@ -78,6 +83,8 @@ pub struct StudentMark<'a> {
     pub mark: Option<f64>,
     pub max_points: f64,
     pub verdict: Verdict,
+    /// The lines for the sheet's comment column.
+    pub feedback: Vec<String>,
 }
 
 /// The result that one person on the sheet gets, and what notices call them.
@@ -96,6 +103,7 @@ impl Sheet {
         Ok(Self {
             table,
             column,
+            export: columns.export,
             people,
             rows,
         })
@@ -171,7 +179,7 @@ impl Sheet {
         }
         for ((result, id), pairing) in results.into_iter().zip(pairings) {
             // A roster without groups lists a team's members as having handed in nothing.
-            let is_absent = result.mark.is_none() && result.verdict != Verdict::JudgeError;
+            let is_absent = result.mark.is_none() && result.verdict == Verdict::NoSubmission;
             let is_in_team = pairing.people().iter().all(|at| in_teams.contains(at));
             match pairing {
                 PersonMatch::Nobody => notices.push((SheetNotice::NotOnSheet, id)),
@@ -208,7 +216,10 @@ impl Sheet {
             _ if old.eq_ignore_ascii_case("EX") => return vec![SheetNotice::Excused],
             Some(mark) => mark,
             None if result.verdict == Verdict::JudgeError => return vec![SheetNotice::JudgeError],
-            None => return vec![SheetNotice::NothingGradable],
+            None if result.verdict == Verdict::NoSubmission => {
+                return vec![SheetNotice::NothingGradable];
+            }
+            None => return vec![SheetNotice::Unfinished],
         };
         let max_points = result.max_points;
         let maximum = self.maximum(max_points);
@@ -228,9 +239,8 @@ impl Sheet {
         if sign == Some(',') {
             text = text.replace('.', ",");
         }
-        let width = record.cells.len().max(index + 1);
-        record.cells.resize(width, String::new());
-        record.cells[index] = text;
+        record.set(index, text);
+        self.enter_feedback(&result.feedback, record);
         notices
     }
 

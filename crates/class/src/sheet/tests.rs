@@ -31,6 +31,7 @@ fn filled(
             student: &hand_in.student,
             mark,
             max_points: 100.0,
+            feedback: Vec::new(),
             verdict,
         });
     let marks = Vec::from_iter(marks);

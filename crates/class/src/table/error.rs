@@ -1,8 +1,9 @@
-//! What can be wrong with a roster, an overrides file or a gradebook sheet.
+//! What can be wrong with a roster, an overrides file, review.csv or a gradebook sheet.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
+use grader_model::TimeError;
 use oj_sandbox::Bytes;
 
 #[derive(Debug, thiserror::Error)]
@@ -88,6 +89,44 @@ pub(crate) enum TableErrorKind {
     )]
     TeamMember { who: String, team: String },
 
+    #[error(
+        "its header is not that of review.csv; give it a student column, and any of submitted, due, comment and manual:NAME"
+    )]
+    NotReview,
+    #[error("two columns are both {0}; keep one")]
+    RepeatedColumn(String),
+    #[error("the column {heading} has no [manual] table in problem.toml; {remedy}")]
+    UnknownManualItem { heading: String, remedy: String },
+    #[error("{who} already has a row on line {line}; join the two into one")]
+    RepeatedRow { who: String, line: usize },
+    #[error("under {heading}, {text} {cause}")]
+    BadTime {
+        heading: String,
+        text: String,
+        cause: TimeError,
+    },
+    #[error(
+        "under {heading}, {text} is not from 0 to {most}; correct it, or give extra points in overrides.csv"
+    )]
+    PointsOutOfRange {
+        heading: String,
+        text: String,
+        most: String,
+    },
+    #[error("the comment is over {0} bytes long; shorten it")]
+    LongComment(usize),
+    #[error(
+        "the comment is {0}, as a spreadsheet took it for a formula; type it again after an apostrophe"
+    )]
+    LostComment(String),
+    #[error(
+        "it wasn't saved by report.html, as it has no based_on column; put its rows into review.csv in the output folder"
+    )]
+    NotFromReport,
+    #[error(
+        "it was saved from an older report, and would replace newer entries: {entries}. Nothing was changed. {remedy}"
+    )]
+    NewerEntries { entries: String, remedy: String },
     #[error("it lists no students; export it again with the whole class")]
     EmptySheet,
     #[error(

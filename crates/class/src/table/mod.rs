@@ -65,6 +65,12 @@ impl Record {
         quoted.or(marked).unwrap_or(cell)
     }
 
+    pub(crate) fn set(&mut self, column: usize, text: String) {
+        let width = self.cells.len().max(column + 1);
+        self.cells.resize(width, String::new());
+        self.cells[column] = text;
+    }
+
     pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
         (0..self.cells.len()).map(|column| self.text(column))
     }

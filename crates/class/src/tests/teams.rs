@@ -52,6 +52,7 @@ fn grade(
             student,
             mark: adjustment.map_or(score, |adjustment| adjustment.apply(score)),
             max_points: 100.0,
+            feedback: Vec::new(),
             verdict: score.map_or(Verdict::NoSubmission, |_| Verdict::WrongAnswer),
         });
     }

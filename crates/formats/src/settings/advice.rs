@@ -96,7 +96,9 @@ fn punctuation_advice(line: &str) -> Option<String> {
     let (key, value) = (key.trim(), value.trim());
     let is_quantity = value.ends_with(char::is_alphabetic)
         && (parse_time(value).is_ok() || parse_size(value).is_ok());
+    let is_share = value.ends_with('%');
     let is_word = value.starts_with(char::is_alphabetic)
         && !["true", "false"].contains(&value.to_lowercase().as_str());
-    (is_quantity || is_word).then(|| format!("the value needs quotes; write {key} = {value:?}"))
+    (is_quantity || is_share || is_word)
+        .then(|| format!("the value needs quotes; write {key} = {value:?}"))
 }

@@ -12,6 +12,7 @@ use crate::error::{ProblemError, Result};
 impl ProblemToml {
     /// Replaces the problem's settings with those that the file states. Readers apply its groups.
     pub(crate) fn apply(self, problem: &mut Problem) -> Result<()> {
+        problem.marking = self.marking_rules()?;
         let stated = |key: &str, text: String| ProblemProgram {
             source: ProgramSource::Written(text),
             origin: format!("`{key}` in {}", self.path.display()),

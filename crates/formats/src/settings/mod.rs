@@ -9,6 +9,7 @@ pub(crate) mod dialogue;
 mod flags;
 pub(crate) mod groups;
 pub(crate) mod includes;
+mod marks;
 pub(crate) mod points;
 
 use std::collections::BTreeMap;
@@ -23,6 +24,7 @@ use self::checker::CheckerSettings;
 use self::checks::CheckSettings;
 pub use self::flags::JudgingFlags;
 use self::groups::GroupSettings;
+use self::marks::{LateSettings, ManualSettings};
 use crate::error::{ProblemError, Result};
 use crate::readers::course::VplSettings;
 use crate::readers::plain::Discovery;
@@ -58,6 +60,8 @@ pub(crate) struct ProblemToml {
     pub vpl: Option<VplSettings>,
     case: Vec<CaseSettings>,
     pub unit: Option<UnitSettings>,
+    late: Option<LateSettings>,
+    manual: BTreeMap<String, ManualSettings>,
 }
 
 /// Why the files that a program reads and writes can't have these names.

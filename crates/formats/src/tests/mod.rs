@@ -12,6 +12,7 @@ mod includes;
 mod layouts;
 mod limits;
 mod locating;
+mod marks;
 mod privacy;
 mod scoring;
 mod settings;

@@ -12,6 +12,7 @@ use grader_report::terminal;
 use super::destination::Destinations;
 use super::interrupt;
 use super::options::{ProblemOptions, RunOptions, ToolOptions, engine_options};
+use super::remembered;
 use super::results::{Publisher, ResultOptions};
 use super::screen::{self, Screen};
 use super::status::Status;
@@ -21,11 +22,14 @@ Examples:
   grader grade submissions.zip -p week3 -o graded
   grader grade clones/ -o graded --roster class.csv
   grader grade submissions.zip -o graded --gradebook canvas-export.csv
+  grader grade -o graded
   grader grade submissions.zip -p week3 -o shards/2 --shard 2/8";
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A folder or zip: a file or folder for each student, or a course system's download
+    /// A folder or zip: a file or folder for each student, or a course system's download [default: as
+    /// in the last call with this DIR, with its flags]
+    #[arg(required = false)]
     submissions: PathBuf,
     /// The folder for the results. Grading into it again reruns only what has changed
     #[arg(short, long, value_name = "DIR")]
@@ -110,6 +114,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         grader_report::class_files::reserve(marking, &grading.results.output)?;
     }
     destinations.open(&reports)?;
+    remembered::save(&grading.results.output)?;
     let mut students = counted(grading.class_size, "student");
     if let Some(shard) = args.shard {
         students = format!("Shard {shard}: {} of {students}", grading.count());

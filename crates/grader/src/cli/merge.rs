@@ -10,6 +10,7 @@ use oj_sandbox::Level;
 
 use super::destination::Destinations;
 use super::options::LogOptions;
+use super::remembered;
 use super::results::{Publisher, ResultOptions};
 use super::screen::{self, Screen};
 use super::status::Status;
@@ -51,6 +52,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let (results, marking) = merge.open_output(&args.output, &args.results.marking_files())?;
     grader_report::class_files::reserve(&marking, &results.output)?;
     destinations.open(&reports)?;
+    remembered::save(&results.output)?;
 
     let Report {
         problem,

@@ -13,6 +13,7 @@ mod manual;
 mod marble;
 mod merge;
 mod options;
+mod remembered;
 mod rerun;
 mod results;
 mod screen;
@@ -121,7 +122,14 @@ impl Command {
 }
 
 pub(crate) fn run() -> ExitCode {
-    let cli = Cli::try_parse().unwrap_or_else(|error| {
+    let parsed = match remembered::parse() {
+        Ok(parsed) => parsed,
+        Err(error) => {
+            screen::error(&error.to_string());
+            return Status::of(&error).into();
+        }
+    };
+    let cli = parsed.unwrap_or_else(|error| {
         let words = std::env::args_os()
             .skip(1)
             .map(|word| word.display().to_string());

@@ -23,6 +23,9 @@ pub(super) struct ResultOptions {
     #[arg(long, value_name = "CSV")]
     overrides: Option<PathBuf>,
 
+    /// A review.csv that report.html saved, whose edits go into the one in DIR
+    #[arg(long, value_name = "CSV")]
+    review: Vec<PathBuf>,
     /// A sheet exported from Canvas, Moodle or Blackboard, to fill in as upload.csv
     #[arg(long, value_name = "FILE")]
     gradebook: Option<PathBuf>,
@@ -53,6 +56,7 @@ impl ResultOptions {
             overrides: self.overrides.clone(),
             sheet: self.gradebook.clone(),
             sheet_column: self.gradebook_column.clone(),
+            reviews: self.review.clone(),
         }
     }
 
@@ -61,6 +65,7 @@ impl ResultOptions {
         let flags = [
             ("--roster", &self.roster),
             ("--overrides", &self.overrides),
+            ("--review", &self.review.first().cloned()),
             ("--gradebook", &self.gradebook),
             ("--json", &self.json),
             ("--junit", &self.junit),
@@ -114,7 +119,7 @@ pub(super) struct Publisher<'a> {
 }
 
 impl Publisher<'_> {
-    /// Applies the roster and the overrides, writes every file, and prints the summary.
+    /// Applies the roster, review.csv and the overrides, writes every file, and prints the summary.
     pub(super) fn publish(
         &self,
         mut report: Report,

@@ -42,7 +42,9 @@ fn every_command_has_examples_and_each_one_parses() {
         );
         for call in calls.iter().filter(|call| call[0] != "man") {
             assert_eq!(call[0], "grader", "in the help of {words:?}");
-            if let Err(error) = Cli::try_parse_from(call) {
+            // An output folder alone stands for the call that it remembers.
+            let remembered = (call[1..] == ["grade", "-o", "graded"]).then(|| "class".to_owned());
+            if let Err(error) = Cli::try_parse_from(call.iter().chain(&remembered)) {
                 assert_eq!(error.kind(), ErrorKind::DisplayHelp, "{call:?}: {error}");
             }
         }

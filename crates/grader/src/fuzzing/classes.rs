@@ -6,7 +6,10 @@ use std::path::Component;
 use std::sync::LazyLock;
 
 use grader_class::{Download, Merge, Overrides, Roster, Sheet, student_marks};
-use grader_model::{ProblemSummary, Report, Student, Submission, Verdict};
+use grader_model::{
+    Lateness, MarkingRules, ProblemSummary, Report, Student, Submission, TimeReader, Verdict,
+    show_date_time,
+};
 use grader_report::{feedback, gradebook, html, json};
 
 use super::scratch::{Scratch, sections};
@@ -109,6 +112,29 @@ pub(super) fn sheet(data: &[u8]) {
         changed.extend((0..new.len()).filter(|&column| old(column) != &new[column]));
     }
     assert!(changed.len() <= 1, "{changed:?}");
+}
+
+/// A review.csv. Each of its cells is also read as a time, which must read back from its standard spelling.
+pub(super) fn review(data: &[u8]) {
+    static RULES: LazyLock<MarkingRules> = LazyLock::new(|| {
+        let scratch = Scratch::of("1.in 1.out");
+        let settings = "manual.style.points = 10\nlate = { due = '2026-03-01 23:59 Europe/Berlin', penalty = 1, per = '1s' }";
+        scratch.put("problem.toml", settings.as_bytes());
+        super::problems::load(&scratch).unwrap().marking
+    });
+    let scratch = Scratch::of("");
+    scratch.put("review.csv", data);
+    grader_class::fuzzing::check_review(&scratch.root, &RULES);
+    let (policy, text) = (RULES.late.as_ref().unwrap(), String::from_utf8_lossy(data));
+    let times = TimeReader::new(&policy.due, []);
+    for time in text
+        .split([';', '\n'])
+        .flat_map(|cell| times.recorded(cell))
+    {
+        let is_on_time = policy.lateness(&time, &policy.due) == Lateness::OnTime;
+        assert_eq!(is_on_time, time <= policy.due);
+        assert!(time.year() < 1970 || times.typed(&show_date_time(&time)) == Ok(time));
+    }
 }
 
 /// A shard's rows, and then its manifest or saved results as sections. `HASH` is that of the rows.

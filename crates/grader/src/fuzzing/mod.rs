@@ -22,6 +22,7 @@ pub const TARGETS: &[Target] = &[
     ("encodings", texts::encodings),
     ("packages", problems::package),
     ("results", unit_tests::results),
+    ("reviews", classes::review),
     ("settings", problems::settings),
     ("shards", classes::shard),
     ("sheets", classes::sheet),

@@ -10,6 +10,7 @@ mod feedback;
 mod limits;
 mod logging;
 mod marble_routes;
+mod marks;
 mod released;
 mod shards;
 

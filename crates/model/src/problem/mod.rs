@@ -40,6 +40,8 @@ pub use score::{GroupScore, Score, SharedPoints, Weights, round_points};
 pub use settings::{LanguageSettings, LimitSettings, NamedFiles, SETTINGS_FILE};
 pub use unit::{Framework, ReportedTest, UnitBuild, UnitFile, UnitSuite, UnitTest};
 
+use crate::marks::MarkingRules;
+
 /// Cases, and the rules by which they are judged and scored.
 #[derive(Debug)]
 pub struct Problem {
@@ -87,6 +89,7 @@ pub struct Problem {
     /// Whether the reference's standard error, exit code and files are part of its answer.
     pub answers_with_all_outputs: bool,
     pub weights: Weights,
+    pub marking: MarkingRules,
     pub private: Vec<PathBuf>,
     /// The private paths that hold programs, each of which must still see its own files.
     pub private_programs: BTreeSet<PathBuf>,
@@ -123,6 +126,7 @@ impl Problem {
             case_prefix: String::new(),
             rules: vec![Rules::default()],
             weights: Weights::default(),
+            marking: MarkingRules::default(),
             private: Vec::new(),
             private_programs: BTreeSet::new(),
             default_args: Vec::new(),

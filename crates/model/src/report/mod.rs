@@ -47,6 +47,9 @@ pub struct Report {
     pub cases_kept: usize,
     /// What the results depend on, if that was asked for, as it is for a shard.
     pub provenance: Option<Provenance>,
+    /// Names the state of review.csv that the marks were made from.
+    #[serde(default)]
+    pub review_revision: Option<String>,
 }
 
 /// What the user should know besides the results, by when it arose.

@@ -9,6 +9,7 @@ use super::evidence::Sample;
 use super::summary::ProblemSummary;
 use crate::compile_error::CompileError;
 use crate::limits::Limits;
+use crate::marks::Review;
 use crate::problem::{Problem, Score};
 use crate::seed::Seed;
 use crate::student::{Adjustment, Student};
@@ -38,6 +39,8 @@ pub struct Submission {
     // The fields from here on are set only for a class.
     pub student: Option<Student>,
     pub adjustment: Option<Adjustment>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<Box<Review>>,
     /// What the student and the teacher should know of the hand-in, such as a file that was ignored.
     pub notes: Vec<String>,
     pub sources: Option<Sources>,
@@ -152,14 +155,6 @@ impl Submission {
     /// The judged points, if they count.
     pub fn points(&self) -> Option<f64> {
         self.is_scored().then_some(self.score.points)
-    }
-
-    /// The judged points with the teacher's adjustment.
-    pub fn mark(&self) -> Option<f64> {
-        match &self.adjustment {
-            Some(adjustment) => adjustment.apply(self.points()),
-            None => self.points(),
-        }
     }
 
     pub fn adjustment_reason(&self) -> Option<&str> {

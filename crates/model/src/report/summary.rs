@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::evidence::Sample;
 use crate::encoding::is_default;
+use crate::marks::MarkingRules;
 use crate::problem::{
     Case, Comparison, Dialect, Group, GroupScore, Mode, Problem, Protocols, Score, Tolerance,
 };
@@ -24,6 +25,8 @@ pub struct ProblemSummary {
     pub left_out: usize,
     /// The score of a submission that earns nothing.
     pub unearned: Score,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub marking: MarkingRules,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -120,6 +123,7 @@ impl ProblemSummary {
             cases: problem.cases.iter().map(CaseSummary::of).collect(),
             left_out: problem.left_out.len(),
             unearned: problem.no_score(),
+            marking: problem.marking.clone(),
         }
     }
 

@@ -4,11 +4,13 @@ pub(super) mod group;
 #[cfg(test)]
 mod tests;
 pub(super) mod words;
+pub(super) mod zip;
 
 use anstyle::Style;
+use grader_class::{explain_mark, hand_in_time};
 use grader_model::{
-    Audience, CaseResult, CaseSummary, Change, Evidence, ProblemSummary, Submission, Verdict,
-    counted, escape_control, points,
+    Audience, CaseResult, CaseSummary, Evidence, ProblemSummary, Submission, Verdict, counted,
+    escape_control, points,
 };
 use group::GroupResults;
 
@@ -22,7 +24,8 @@ const INPUT_LINES: usize = 20;
 pub fn page(problem: &ProblemSummary, submission: &Submission) -> String {
     let mut sections = vec![
         title(problem, submission),
-        mark(submission),
+        mark(problem, submission),
+        comment(submission),
         notes(submission),
     ];
     match (submission.verdict, &submission.compile_error) {
@@ -64,26 +67,28 @@ fn title(problem: &ProblemSummary, submission: &Submission) -> String {
     format!("{problem}\nFeedback for {student}\n")
 }
 
-fn mark(submission: &Submission) -> String {
-    let most = submission.score.max_points;
+fn mark(problem: &ProblemSummary, submission: &Submission) -> String {
     let mut text = match submission.mark() {
-        Some(mark) => format!("Mark: {}\n", points::out_of(mark, most)),
+        Some(mark) => format!("Mark: {}\n", points::out_of(mark, problem.max_mark())),
         None => "Mark: none yet\n".into(),
     };
-    // Points added to no score have changed nothing.
-    if let (Some(adjustment), Some(_)) = (&submission.adjustment, submission.mark()) {
-        if let Some(score) = submission.points() {
-            text += &format!("  The cases earned {}.\n", points::earned(score, most));
-        }
-        let change = match adjustment.change {
-            Change::Set(_) => "set the mark".into(),
-            Change::Add(change @ 0.0..) => format!("added {change}"),
-            Change::Add(change) => format!("took off {}", -change),
-        };
-        let reason = escape_control(&adjustment.reason);
-        text += &format!("  Your teacher {change}: {reason}\n");
-    }
+    let steps = explain_mark(problem, submission).into_iter();
+    text.extend(
+        steps
+            .chain(hand_in_time(problem, submission))
+            .map(|step| format!("  {step}\n")),
+    );
     text
+}
+
+fn comment(submission: &Submission) -> String {
+    let Some(comment) = submission.comment() else {
+        return String::new();
+    };
+    let lines = comment
+        .lines()
+        .map(|line| format!("  {}\n", escape_control(&line.replace('\t', "    "))));
+    format!("From your teacher\n{}", String::from_iter(lines))
 }
 
 fn notes(submission: &Submission) -> String {

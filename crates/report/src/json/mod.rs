@@ -3,6 +3,7 @@
 //! The schemas under docs/ are derived from these types, doc comments included.
 
 mod conditions;
+mod marks;
 #[cfg(test)]
 mod schema;
 pub mod stress;
@@ -15,6 +16,7 @@ use std::time::Duration;
 use conditions::{LimitsJson, ProblemJson, SandboxJson};
 use grader_model::glyph::{Glyph, glyphs};
 use grader_model::{Audience, Counterexample, Hint, Report, Seed, Submission, Verdict};
+use marks::ReviewJson;
 use oj_sandbox::Bytes;
 use serde::{Serialize, Serializer};
 
@@ -78,10 +80,12 @@ struct StudentJson<'a> {
     name: Option<&'a str>,
     /// From the roster.
     roster_id: Option<&'a str>,
-    /// Whether the course system marked the work as late.
+    /// Whether the work missed its deadline or, with no time to go by, the course system says so.
     late: bool,
-    /// `score` with the teacher's adjustment.
+    /// `score` plus `manual`, less `late_penalty`, with the teacher's adjustment. Null while any is unknown.
     mark: Option<f64>,
+    #[serde(flatten)]
+    review: ReviewJson<'a>,
     /// The teacher's reason.
     adjustment_reason: Option<&'a str>,
     /// Remarks on the hand-in.
@@ -222,7 +226,8 @@ impl<'a> SubmissionJson<'a> {
         let student = submission.student.as_ref().map(|student| StudentJson {
             name: student.name.as_deref(),
             roster_id: student.roster_id.as_deref(),
-            late: student.late,
+            late: submission.is_late(),
+            review: ReviewJson::new(&report.problem, submission),
             mark: submission.mark(),
             adjustment_reason: submission.adjustment_reason(),
             notes: &submission.notes,

@@ -45,7 +45,7 @@ pub fn class_summary(report: &Report, run: &Run, width: usize) -> String {
             || each.points().is_none()
             || (each.verdict.is_failure() && !each.notes.is_empty())
     };
-    let line = |each| student_line(each, id_width, width);
+    let line = |each| student_line(each, report.problem.max_mark(), id_width, width);
     let mut blocks = vec![
         all.iter().filter(is_listed).map(line).collect(),
         judge_errors(report, run.remedy),
@@ -66,13 +66,21 @@ fn show(mark: Option<f64>, most: f64) -> String {
     mark.map_or_else(|| "–".into(), |mark| earned(mark, most))
 }
 
-fn student_line(submission: &Submission, id_width: usize, width: usize) -> String {
+fn student_line(submission: &Submission, most: f64, id_width: usize, width: usize) -> String {
     let passed = submission.count(Verdict::Accepted);
     let mut remark = match &submission.reason {
         _ if submission.verdict == Verdict::JudgeError => "the judge failed".into(),
         Some(reason) => escape_control(reason),
         None => format!("{passed} of {} passed", submission.cases.len()),
     };
+    if submission.lateness().is_some() && submission.is_late() {
+        remark += " · late";
+        remark.extend(
+            submission
+                .late_penalty()
+                .map(|points| format!(", -{}", worth(points))),
+        );
+    }
     if let Some(reason) = submission.adjustment_reason() {
         remark += &format!(" · adjusted: {}", escape_control(reason));
     }
@@ -88,7 +96,7 @@ fn student_line(submission: &Submission, id_width: usize, width: usize) -> Strin
     }
     let verdict = verdict_code(submission.verdict);
     let id = padded(&submission.id, id_width);
-    let mark = show(submission.mark(), submission.score.max_points);
+    let mark = show(submission.mark(), most);
     format!("{verdict} {id}  {mark:>6}  {DIM}{remark}{DIM:#}\n")
 }
 
@@ -116,7 +124,7 @@ fn judge_errors(report: &Report, remedy: &str) -> String {
 }
 
 fn changes(before: &Marks, report: &Report, id_width: usize) -> String {
-    let (after, most) = (&report.marks(), report.problem.unearned.max_points);
+    let (after, most) = (&report.marks(), report.problem.max_mark());
     let mut changed = BTreeSet::from_iter(before.keys().chain(after.keys()));
     changed.retain(|&id| before.get(id).copied().flatten() != after.get(id).copied().flatten());
     if changed.is_empty() {
@@ -140,7 +148,7 @@ fn totals(report: &Report, run: &Run) -> String {
     let mut marks = Vec::from_iter(all.iter().filter_map(Submission::mark));
     marks.sort_by(f64::total_cmp);
     if !marks.is_empty() {
-        let most = all[0].score.max_points;
+        let most = report.problem.max_mark();
         let mean = marks.iter().sum::<f64>() / marks.len() as f64;
         let median = f64::midpoint(marks[(marks.len() - 1) / 2], marks[marks.len() / 2]);
         let (median, mean, most) = (earned(median, most), earned(mean, most), worth(most));

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use grader_model::TimeSource;
+
 use super::{ClassFolder, Upload, composed, group_by, note_attempts};
 use crate::download::HandIn;
 use crate::pattern::LazyRegex;
@@ -47,6 +49,9 @@ fn hand_in(class: &ClassFolder, head: &str, likely_username: &str, all: &[Upload
     let mut hand_in = HandIn::new(username, head);
     let student = &mut hand_in.student;
     student.name = person.map(|(name, _)| name.trim().to_owned());
+    let (day, clock) = latest_time.split_at("2026-03-01".len());
+    let submitted = format!("{day} {}", clock[1..].replace('-', ":"));
+    student.submitted = Some((submitted, TimeSource::Blackboard));
     student.identity.handles.push(student.id.clone());
     student.identity.names.extend(student.name.clone());
 

@@ -2,10 +2,13 @@
 //!
 //! A download holds every attempt, and only the times tell which is the latest.
 
+use grader_model::{TimeSource, wall_clock_time};
+use jiff::civil::DateTime;
+
 use super::{ClassFolder, Upload, composed, group_by, note_attempts};
 use crate::download::HandIn;
 use crate::download::kinds::stem;
-use crate::identity::{safe_id, words};
+use crate::identity::safe_id;
 use crate::pattern::LazyRegex;
 
 pub(super) static NAME: LazyRegex = LazyRegex::new(concat!(
@@ -17,25 +20,6 @@ pub(super) static NAME: LazyRegex = LazyRegex::new(concat!(
 
 /// Brightspace adds this page, which lists the submissions, to every download.
 const INDEX: &str = "index.html";
-
-/// How the months begin in English, Dutch, French, German, Portuguese and Spanish.
-const MONTHS: [&str; 12] = [
-    "jan ene",
-    "feb fev",
-    "mar maa mrt",
-    "apr avr abr",
-    "may mai mei",
-    "jun juin",
-    "jul juil",
-    "aug aou ago",
-    "sep set",
-    "oct okt out",
-    "nov",
-    "dec dez dic",
-];
-
-/// The year, month, day, hour and minute.
-type Time = [u32; 5];
 
 pub(super) fn claim(class: &mut ClassFolder) -> Option<Vec<HandIn>> {
     let mut notices = Vec::new();
@@ -94,6 +78,7 @@ fn hand_in(id: &str, attempt: &[Upload]) -> HandIn {
     let mut labels = name.split(" - ").map(str::to_owned);
     let student = &mut hand_in.student;
     student.name = labels.next();
+    student.submitted = Some((written_time(first), TimeSource::Brightspace));
     let identity = &mut student.identity;
     identity.names.extend(student.name.clone());
     identity.hints.extend(labels.chain(student.name.clone()));
@@ -113,26 +98,14 @@ fn hand_in(id: &str, attempt: &[Upload]) -> HandIn {
     hand_in
 }
 
+fn written_time(upload: &Upload) -> String {
+    let [date, hour, minute, half] =
+        ["date", "hour", "minute", "half"].map(|part| upload.part(part));
+    let suffix = if half.is_empty() { "" } else { "M" };
+    format!("{} {hour}:{minute}{half}{suffix}", composed(date))
+}
+
 /// Returns `None` for a date such as `03-04-2026`, whose month is unclear.
-fn time(upload: &Upload) -> Option<Time> {
-    let words = words(upload.part("date"));
-    let is_named = |beginnings: &str| {
-        (beginnings.split(' '))
-            .any(|beginning| words.iter().any(|word| word.starts_with(beginning)))
-    };
-    let month = (1..).zip(MONTHS).find(|(_, names)| is_named(names));
-    let numbers = upload.part("date").split(|c: char| !c.is_ascii_digit());
-    let numbers: Vec<u32> = numbers.filter_map(|digits| digits.parse().ok()).collect();
-    let [year, month, day] = match (month, &numbers[..]) {
-        (Some((month, _)), &[day, year @ (2000..)] | &[year @ (2000..), day]) => [year, month, day],
-        (None, &[year @ (2000..), month, day]) => [year, month, day],
-        _ => return None,
-    };
-    let hour: u32 = upload.part("hour").parse().ok()?;
-    let hour = match upload.part("half") {
-        "" => hour,
-        "A" | "a" => hour % 12,
-        _ => hour % 12 + 12,
-    };
-    Some([year, month, day, hour, upload.part("minute").parse().ok()?])
+fn time(upload: &Upload) -> Option<DateTime> {
+    wall_clock_time(&written_time(upload))
 }

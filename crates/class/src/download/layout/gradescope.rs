@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use grader_files::archive::ArchiveError;
+use grader_model::TimeSource;
 use oj_sandbox::Bytes;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::{ClassFolder, composed, inside, note_attempts};
 use crate::download::HandIn;
@@ -34,6 +36,27 @@ type MetadataFile = BTreeMap<String, SubmissionMetadata>;
 struct SubmissionMetadata {
     #[serde(rename = ":submitters", alias = "submitters")]
     submitters: Option<Vec<Submitter>>,
+    #[serde(rename = ":created_at", alias = "created_at")]
+    created_at: Option<CreatedAt>,
+}
+
+/// Ruby writes a time as text or, if it has a zone of its own, as an object.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum CreatedAt {
+    Text(String),
+    Object { utc: String },
+    Other(IgnoredAny),
+}
+
+impl CreatedAt {
+    /// A time in any other form gives text that can't be read, so that the teacher is told of it.
+    fn into_text(self) -> String {
+        match self {
+            Self::Text(text) | Self::Object { utc: text } => text,
+            Self::Other(_) => ":created_at".into(),
+        }
+    }
 }
 
 #[derive(Clone, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,13 +95,17 @@ pub(super) fn claim(class: &mut ClassFolder) -> Option<Vec<HandIn>> {
     let mut attempts = BTreeMap::<_, Vec<_>>::new();
     for folder in folders {
         let entries = inside(&folder, &class.items.remove(&folder).unwrap_or_default());
-        let team = metadata.remove(&folder).and_then(|found| found.submitters);
+        let (team, time) = match metadata.remove(&folder) {
+            Some(found) => (found.submitters, found.created_at.map(CreatedAt::into_text)),
+            None => (None, None),
+        };
         let mut team = team.unwrap_or_default();
         if team.is_empty() {
             team.push(Submitter::default());
         }
         for submitter in team {
-            let hand_in = hand_in(&submitter, &folder, entries.clone());
+            let mut hand_in = hand_in(&submitter, &folder, entries.clone());
+            hand_in.student.submitted = time.clone().map(|time| (time, TimeSource::Gradescope));
             // A name alone doesn't show that two submissions are one person's.
             let has_id = hand_in.student.identity.ids().next().is_some();
             let key = (submitter, if has_id { None } else { Some(folder.clone()) });

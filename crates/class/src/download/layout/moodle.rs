@@ -28,6 +28,12 @@ pub(super) fn claim(class: &mut ClassFolder) -> Option<Vec<HandIn>> {
                 let student = &mut hand_in.student;
                 if !number.is_empty() {
                     student.identity.account = Some(Account::MoodleParticipant(number.to_owned()));
+                    // Moodle before 4.1 ends the folder's name with an underscore, and needs it back.
+                    let is_old = upload.captures.name("file").is_some();
+                    let end = if is_old { "_" } else { "" };
+                    student.feedback_path = Some(format!(
+                        "{name}_{number}_assignsubmission_file{end}/feedback.txt"
+                    ));
                 }
                 student.identity.names.push(name.clone());
                 student.name = Some(name);
