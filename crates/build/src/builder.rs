@@ -1,7 +1,7 @@
 //! Turns specs into programs.
 
-use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use grader_files::from_current_folder;
@@ -9,7 +9,7 @@ use grader_model::{Case, FileSet, Problem, Purpose};
 use oj_sandbox::Level;
 
 use crate::compile::warm::WarmBuilds;
-use crate::compile::{self, Build};
+use crate::compile::{self, Build, Instrument};
 use crate::invocation::{CommandBuilder, read_script};
 use crate::language::template::Word;
 use crate::language::{Language, Languages};
@@ -22,6 +22,9 @@ use crate::user_paths::UserPaths;
 use crate::view::View;
 use crate::working_folder::{Overlay, WorkingFolder};
 use crate::{BuildError, Cache, Explanation, Program, ProgramSpec, Secrets, package};
+
+/// This variable tells the running executable that a problem has started it as `grader`. It may be a test harness.
+pub const AS_GRADER: &str = "GRADER_AS_COMMAND";
 
 /// Prepares programs for one problem and one sandbox level.
 pub struct Builder<'a> {
@@ -44,6 +47,8 @@ pub struct Builder<'a> {
     /// What loading the problem's Python tests has shown.
     pub(crate) loaded_tests: Mutex<Option<Loaded>>,
     pub(crate) warm_builds: WarmBuilds,
+    /// Where to record the files that builds and programs read, if that is wanted.
+    pub inputs: Option<&'a Mutex<BTreeSet<PathBuf>>>,
 }
 
 impl<'a> Builder<'a> {
@@ -75,6 +80,7 @@ impl<'a> Builder<'a> {
             output_names: OnceLock::new(),
             loaded_tests: Mutex::default(),
             warm_builds: WarmBuilds::default(),
+            inputs: None,
         }
     }
 
@@ -95,8 +101,14 @@ impl<'a> Builder<'a> {
             let folder = spec.own_folder();
             let shown = spec.shown_as.as_deref();
             let mut paths = UserPaths::new(folder, shown.unwrap_or(from_current_folder(folder)));
-            self.prepare_once(spec, &mut paths, on_build)
-                .map_err(|error| error.with_user_paths(&paths))
+            self.note_inputs(spec.named_paths().into_iter().filter(|path| path.is_file()));
+            let program = self
+                .prepare_once(spec, &mut paths, on_build)
+                .map_err(|error| error.with_user_paths(&paths))?;
+            if self.inputs.is_some() {
+                self.note_inputs(program.files_read());
+            }
+            Ok(program)
         };
         match attempt(spec) {
             // A checker may need the library or the compiler that problem.toml gives solutions.
@@ -150,16 +162,30 @@ impl<'a> Builder<'a> {
         let spec = assembled.as_ref().map_or(submitted, |whole| &whole.spec);
         let mut run = CommandBuilder::new(self);
         run.view.show_program(spec, self.languages, &self.secrets);
+        for folder in self.library() {
+            run.view.show_folder(folder, self.languages, &self.secrets);
+        }
         if let Some(whole) = &assembled {
             run.view.show_cached(&whole.entry.files, spec.own_folder());
         }
         let mut overlay = Overlay::default();
         let mut build = match &spec.target {
             _ if spec.purpose == Purpose::Files => self.files_alone(spec, &mut run, &mut overlay),
-            SpecKind::Source { .. } | SpecKind::Folder { .. } => match spec.exact_purpose {
-                Purpose::Memory => self.build_for_memory_check(spec, &mut run, on_build)?,
-                _ => compile::build(self, spec, None, &mut run, on_build)?,
-            },
+            SpecKind::Source { .. } | SpecKind::Folder { .. } => {
+                match (spec.exact_purpose, spec.debug) {
+                    (Purpose::Memory, _) => {
+                        self.build_for_memory_check(spec, &mut run, on_build)?
+                    }
+                    (_, Some(debug)) => compile::build_instrumented(
+                        self,
+                        spec,
+                        Instrument::Sanitizers(debug),
+                        &mut run,
+                        on_build,
+                    )?,
+                    _ => compile::build(self, spec, None, &mut run, on_build)?,
+                }
+            }
             _ => self.without_build(spec, &mut run)?,
         };
         package::check_submission(self, submitted, build.language.as_ref())?;
@@ -279,6 +305,7 @@ impl<'a> Builder<'a> {
                 let own = std::env::current_exe()
                     .map_err(|cause| BuildError::unreadable("grader".as_ref(), cause))?;
                 run.view.reveal(&own, &self.secrets);
+                run.set(AS_GRADER, "1");
                 (own, Vec::new(), None)
             }
             SpecKind::Source { .. } | SpecKind::Folder { .. } => unreachable!("sources are built"),
@@ -322,6 +349,19 @@ impl<'a> Builder<'a> {
             }
         };
         (self.output_names).get_or_init(|| self.all_cases().flat_map(names).collect())
+    }
+
+    pub(crate) fn library(&self) -> &[PathBuf] {
+        self.problem.map_or(&[], |problem| &problem.library)
+    }
+
+    /// Records that a build or a program reads these files, or those in these folders.
+    pub(crate) fn note_inputs(&self, paths: impl IntoIterator<Item: AsRef<Path>>) {
+        if let Some(inputs) = self.inputs {
+            let files = paths.into_iter().flat_map(|path| files_at(path.as_ref()));
+            let files = Vec::from_iter(files.filter(|file| !file.starts_with(self.cache.root())));
+            inputs.lock().expect("no worker panics").extend(files);
+        }
     }
 
     pub(crate) fn has_checks(&self) -> bool {

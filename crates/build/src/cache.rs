@@ -24,6 +24,9 @@ const LAYOUT: &str = "v1";
 const MANIFEST: &str = "build.json";
 const FILES: &str = "files";
 const MEASUREMENTS: &str = "measurements";
+const RESULTS: &str = "results";
+/// Results that no run has replaced for this long are dropped.
+const RESULTS_KEPT: Duration = Duration::from_secs(90 * 24 * 60 * 60);
 /// What an entry's folders take on disk. A checked script leaves little else.
 const ENTRY_OVERHEAD: u64 = 12 << 10;
 /// Unfinished work this old belongs to a grader that was killed. Tool records go at the same age.
@@ -153,6 +156,26 @@ impl Cache {
         let folder = self.root.join(MEASUREMENTS);
         let _ = create_private(&folder);
         write_record(&folder, key, value);
+    }
+
+    /// What an earlier run has kept of its results.
+    pub fn results<T: DeserializeOwned>(&self, key: &blake3::Hash) -> Option<T> {
+        read_json(&self.root.join(RESULTS).join(&*key.to_hex()))
+    }
+
+    /// Keeps a run's results. A failure only costs time later.
+    pub fn keep_results(&self, key: &blake3::Hash, value: &impl Serialize) {
+        let folder = self.root.join(RESULTS);
+        let _ = create_private(&folder);
+        write_record(&folder, key, value);
+    }
+
+    pub fn drop_old_results(&self) {
+        for (written, path) in by_age(&self.root.join(RESULTS)) {
+            if written.elapsed().is_ok_and(|age| age > RESULTS_KEPT) {
+                let _ = fs::remove_file(path);
+            }
+        }
     }
 
     fn builds(&self) -> PathBuf {

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use grader_files::read_source;
+use grader_files::{Key, digest_tree, read_source};
 use memchr::memmem;
 
 use crate::Program;
@@ -34,6 +34,33 @@ impl Program {
         }
         add_new(&mut found, self.build.implicit_files.iter().cloned());
         found
+    }
+
+    /// The files that the program may read as it is built or run. A folder's are all its own.
+    pub(crate) fn files_read(&self) -> Vec<PathBuf> {
+        // A manifest names the package's other binaries too.
+        if self.language.as_ref().is_some_and(|it| it.binary.is_some()) {
+            return self.sources().to_vec();
+        }
+        let mut files = self.dependencies();
+        if let (true, Some(folder)) = (self.is_folder, &self.invocation.view.own_folder) {
+            add_new(&mut files, self.own_files().below(folder));
+        }
+        files
+    }
+
+    /// A key that changes with the program's code, its data, its commands and its toolchain.
+    pub fn key(&self) -> String {
+        let (mut key, command) = (Key::default(), &self.invocation);
+        key.add_optional(self.build.key).add(format!(
+            "{command} {:?} {:?}",
+            command.env, command.tool_stamps
+        ));
+        for file in self.files_read() {
+            key.add(file.as_os_str().as_encoded_bytes())
+                .add_optional(digest_tree(&file).ok());
+        }
+        key.finish()
     }
 
     /// Adds the entries of the program's folder that the files from `start` on name, and so on.

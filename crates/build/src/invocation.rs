@@ -18,12 +18,17 @@ use crate::{BuildError, Builder, Language};
 /// A larger file is not searched for the names of tools.
 const LARGEST_SCRIPT: u64 = 64 << 10;
 
+/// The name by which programs tell that they are being judged.
+const JUDGE_FLAG: &str = "ONLINE_JUDGE";
+
 /// A command that lacks only the values which depend on its limits and its sandbox.
 pub(crate) struct CommandSpec {
     pub executable: PathBuf,
     pub args: Vec<Word>,
     pub env: BTreeMap<OsString, Word>,
     pub view: View,
+    /// Identifies each tool that the command may start.
+    pub tool_stamps: Vec<String>,
 }
 
 impl CommandSpec {
@@ -142,6 +147,7 @@ impl<'a> CommandBuilder<'a> {
         }
         let toolchain = Toolchain::find(&names, settings, &self.builder.cache)?;
         let executable = toolchain.executable.clone();
+        self.builder.note_inputs([&executable]);
         // An unknown tool may be a launcher script, such as kotlinc, which starts java.
         if settings.is_none()
             && let Some(script) = read_script(&executable)
@@ -233,7 +239,12 @@ impl<'a> CommandBuilder<'a> {
         language: Option<&Language>,
     ) -> CommandSpec {
         self.set_literal("PATH", self.search_path());
+        let is_debug = language.is_some_and(|language| language.is_debug);
         if let Some(language) = language {
+            if is_debug {
+                self.env.remove(OsStr::new(JUDGE_FLAG));
+                self.set_all(&language.debug.env);
+            }
             self.set_all(&language.env);
         }
         let executable = PathBuf::from(words.remove(0).text());
@@ -241,10 +252,12 @@ impl<'a> CommandBuilder<'a> {
         if let Some(tool) = started.and_then(|used| used.settings) {
             // A runtime also takes options from variables, such as JAVA_TOOL_OPTIONS.
             let given = words.iter().chain(self.env.values()).map(Word::text);
-            let options = tool.options_before(&Vec::from_iter(given));
+            let mut options = tool.options_before(&Vec::from_iter(given));
+            options.retain(|option| !is_debug || !option.to_string_lossy().contains(JUDGE_FLAG));
             words.splice(..0, options.into_iter().map(Word::Template));
         }
         CommandSpec {
+            tool_stamps: self.tool_stamps(),
             executable,
             args: words,
             env: self.env,

@@ -45,10 +45,10 @@ mod user_paths;
 mod view;
 mod working_folder;
 
-pub use builder::Builder;
+pub use builder::{AS_GRADER, Builder};
 pub use cache::Cache;
 pub use command_files::paths_named_by;
-pub use diagnosis::Diagnosis;
+pub use diagnosis::{Diagnosis, sanitizer_excerpt};
 pub use error::{BuildError, Explanation};
 pub use fork_server::ForkServer;
 pub use health::{HelloError, expect_hello};
@@ -58,6 +58,7 @@ pub use own_code::OwnSource;
 pub use program::Program;
 #[cfg(any(test, feature = "fuzzing"))]
 pub use sources::fuzzing;
-pub use sources::{imports_package, is_own_jar};
-pub use spec::ProgramSpec;
+pub use sources::{imports_package, is_own_jar, programs_among};
+pub use spec::{DebugBuild, ProgramSpec};
+pub use toolchain::toolchain_key;
 pub use view::Secrets;

@@ -11,6 +11,7 @@ use oj_sandbox::{Bytes, Command, Level, Policy};
 use crate::cache::CacheEntry;
 use crate::compile::Build;
 use crate::invocation::{CommandBuilder, CommandSpec};
+use crate::memcheck::is_c_or_cpp;
 use crate::paths::files_at;
 use crate::shell::Shell;
 use crate::sources::OwnFiles;
@@ -75,6 +76,27 @@ impl Program {
     /// Whether the program was built from source, and so runs by its language's commands.
     pub fn is_built(&self) -> bool {
         self.build.entry.is_some()
+    }
+
+    /// Whether the program was built as `--debug` asks.
+    pub fn is_debug(&self) -> bool {
+        self.language
+            .as_ref()
+            .is_some_and(|language| language.is_debug)
+    }
+
+    /// Whether a debug build of the program would have sanitizers.
+    pub fn is_c_or_cpp(&self) -> bool {
+        self.is_built()
+            && self
+                .sources()
+                .iter()
+                .any(|file| is_c_or_cpp(file, &self.languages))
+    }
+
+    /// The compiler's likeliest warning, or for a debug build all its warnings, one on each line.
+    pub fn compiler_warning(&self) -> Option<&str> {
+        self.build.entry.as_ref()?.manifest.warning.as_deref()
     }
 
     /// How to build and start the program by hand. Absent if it wasn't built from source.

@@ -18,11 +18,34 @@ pub(crate) fn doubts(report: &Report) -> Vec<String> {
         let found = report.submissions.iter().filter(has);
         Vec::from_iter(found.map(|each| each.id.clone()))
     };
+    let parts = report.parts();
+    let parts_where = |holds: &dyn Fn(&Report) -> bool| {
+        Vec::from_iter(
+            parts
+                .iter()
+                .filter(|part| holds(part))
+                .map(|part| part.problem.label().to_owned()),
+        )
+    };
     let kinds = [
         (
             "no one's program could be built:".into(),
             Vec::from_iter(shared_build_failure(report)),
             "check problem.toml and the included files by running `grader test` on a right solution",
+        ),
+        (
+            "no one's program could be built for".into(),
+            parts_where(&|part| shared_build_failure(part).is_some()),
+            "check that problem by running `grader test` on a right solution",
+        ),
+        (
+            "no one handed in".into(),
+            parts_where(&|part| {
+                part.submissions
+                    .iter()
+                    .all(|each| each.verdict == Verdict::NoSubmission)
+            }),
+            "name the problem's folder as students name their files, or set `entry` in its problem.toml",
         ),
         (
             format!("an override gives more than the maximum of {most} to"),

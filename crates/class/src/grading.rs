@@ -1,10 +1,11 @@
 //! A class on its way into the engine: its download, and the folder that its results go to.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use grader_engine::{Settings, Source, Store, StoreError, Submissions};
 use grader_files::resolved;
-use grader_model::{NotRun, ProblemSummary, Report, Submission};
+use grader_model::{NotRun, Problem, ProblemSummary, Report, Submission};
 
 use crate::download::Download;
 use crate::error::ClassError;
@@ -36,10 +37,15 @@ pub struct Grading {
 
 impl Grading {
     /// Reads and checks everything that can be, and only then opens the output folder.
-    pub fn open(options: GradingOptions, settings: &Settings) -> Result<Self, ClassError> {
-        let (problem, left_out) = (&settings.problem, settings.problem.left_out.len());
+    /// `all` holds the settings of the one problem, or of each problem of a homework.
+    pub fn open(options: GradingOptions, all: &[&Settings]) -> Result<Self, ClassError> {
+        let problems = || all.iter().map(|settings| &settings.problem);
+        let (problem, left_out) = (
+            &all[0].problem,
+            problems().map(|it| it.left_out.len()).sum::<usize>(),
+        );
         let (output, files) = (options.output, options.marking);
-        let mut download = open_download(&options, settings)?;
+        let mut download = open_download(&options, all)?;
         if left_out > 0 {
             download.notices.push(format!(
                 "these marks are partial: they leave out {left_out} of the problem's cases"
@@ -51,7 +57,10 @@ impl Grading {
         let marking = options.shard.is_none().then(read_marking).transpose()?;
         check_rejudge(&options.rejudge, &download)?;
         let holds_output = |private: &PathBuf| resolved(output).starts_with(private);
-        if problem.private_paths().iter().any(holds_output) {
+        if problems()
+            .flat_map(Problem::private_paths)
+            .any(holds_output)
+        {
             return Err(ClassError::OutputInProblem(output.into()));
         }
 
@@ -79,6 +88,30 @@ impl Grading {
 
     pub fn store(&self) -> &dyn Store {
         &self.results
+    }
+
+    /// Writes a student's clean copy into the output folder. `choose` gets its files, and the folders
+    /// that wrapped them, and gives what is to be judged.
+    pub(crate) fn load_with(
+        &self,
+        index: usize,
+        problem: &ProblemSummary,
+        choose: impl FnOnce(BTreeMap<PathBuf, Vec<u8>>, &Path) -> Source,
+    ) -> Result<(Submission, Source), StoreError> {
+        let hand_in = &self.download.hand_ins[index];
+        let mut submission = Submission::of_student(hand_in.student.clone(), problem);
+        let source = match self.download.unpack(hand_in) {
+            Err(why) if why.is_ours() => Source::Missing(NotRun::JudgeError(why.to_string())),
+            Err(why) => Source::Missing(NotRun::NoProgram(why.to_string())),
+            Ok(copy) => {
+                let output = &self.results.output;
+                submission.sources = Some(output.copy_sources(&submission.id, &copy.files)?);
+                submission.fingerprint = Some(copy.fingerprint.to_string());
+                submission.notes = copy.notes;
+                choose(copy.files, &copy.wrapper)
+            }
+        };
+        Ok((submission, source))
     }
 
     /// How the download is laid out, such as "a Canvas download".
@@ -115,26 +148,12 @@ impl Submissions for Grading {
         self.download.hand_ins.len()
     }
 
-    /// Also writes the student's clean copy into the output folder.
     fn load(
         &self,
         index: usize,
         problem: &ProblemSummary,
     ) -> Result<(Submission, Source), StoreError> {
-        let hand_in = &self.download.hand_ins[index];
-        let mut submission = Submission::of_student(hand_in.student.clone(), problem);
-        let source = match self.download.unpack(hand_in) {
-            Err(why) if why.is_ours() => Source::Missing(NotRun::JudgeError(why.to_string())),
-            Err(why) => Source::Missing(NotRun::NoProgram(why.to_string())),
-            Ok(copy) => {
-                let output = &self.results.output;
-                submission.sources = Some(output.copy_sources(&submission.id, &copy.files)?);
-                submission.fingerprint = Some(copy.fingerprint.to_string());
-                submission.notes = copy.notes;
-                Source::Files(copy.files)
-            }
-        };
-        Ok((submission, source))
+        self.load_with(index, problem, |files, _| Source::Files(files))
     }
 
     fn private_paths(&self) -> Vec<PathBuf> {
@@ -143,12 +162,20 @@ impl Submissions for Grading {
 }
 
 /// Opens the download, less whatever in it belongs to the problem or the teacher.
-fn open_download(options: &GradingOptions, settings: &Settings) -> Result<Download, ClassError> {
-    let (given, output, problem) = (options.submissions, options.output, &settings.problem);
-    let ours = options.marking.paths().chain([output, &problem.folder]);
+fn open_download(options: &GradingOptions, all: &[&Settings]) -> Result<Download, ClassError> {
+    let (given, output) = (options.submissions, options.output);
+    let ours = options
+        .marking
+        .paths()
+        .chain([output])
+        .chain(all.iter().map(|it| &*it.problem.folder));
     let mut skip = Vec::from_iter(ours.flat_map(Path::canonicalize));
-    skip.extend(settings.own_program_paths());
-    skip.extend_from_slice(problem.private_paths());
+    let mut languages = all[0].languages.clone();
+    for settings in all {
+        skip.extend(settings.own_program_paths());
+        skip.extend_from_slice(settings.problem.private_paths());
+        languages = languages.with_those_of(&settings.languages);
+    }
     if let Ok(submissions) = given.canonicalize() {
         if resolved(output) == submissions {
             return Err(ClassError::OutputIsSubmissions(output.into()));
@@ -158,8 +185,8 @@ fn open_download(options: &GradingOptions, settings: &Settings) -> Result<Downlo
         }
         skip.retain(|path| path.starts_with(&submissions) && *path != submissions);
     }
-    let download = Download::open(given, &settings.languages, &skip)?;
-    Ok(download.allow_any_files(problem.takes_any_files()))
+    let download = Download::open(given, &languages, &skip)?;
+    Ok(download.allow_any_files(all.iter().any(|it| it.problem.takes_any_files())))
 }
 
 /// Ids are checked against the whole class, so that every shard can be given the same flags.

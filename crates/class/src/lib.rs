@@ -11,6 +11,7 @@ mod explanation;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
 mod grading;
+mod homework;
 mod identity;
 mod lateness;
 mod lookup;

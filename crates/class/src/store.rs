@@ -6,6 +6,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use grader_engine::{Journal, KeyedResult, SavedResults, SavedSearch, Store, StoreError};
 use grader_files::atomic::replace_file;
@@ -20,6 +21,8 @@ use crate::v1::Upgrade;
 
 const RESULTS: &str = "results";
 const SEARCHES: &str = "searches";
+/// What follows a student's id in the name of the folder for their results on a homework.
+const PARTS: &str = ".parts";
 const MARKS: &str = "marks.json";
 /// This file is there from the moment that `--rejudge` has forgotten everything until that grading ends.
 const REJUDGING: &str = "rejudging";
@@ -39,6 +42,8 @@ pub struct ResultsFolder {
     state: PathBuf,
     rejudge: Rejudge,
     upgrade: Upgrade,
+    /// Whether `rejudge` has been carried out, which must happen once however many problems there are.
+    has_forgotten: AtomicBool,
 }
 
 impl ResultsFolder {
@@ -58,6 +63,7 @@ impl ResultsFolder {
             state,
             rejudge,
             upgrade: Upgrade::new(protocols),
+            has_forgotten: AtomicBool::new(false),
         })
     }
 
@@ -66,12 +72,20 @@ impl ResultsFolder {
         let Some(other) = state_in(root) else {
             return Ok(());
         };
-        for name in [results_file(id), search_file(id)] {
+        for name in files_of(&other, id) {
             if let Ok(content) = fs::read(other.join(&name)) {
                 self.write(&name, &content)?;
             }
         }
         Ok(())
+    }
+
+    /// The store for one problem of a homework.
+    pub(crate) fn of_part(&self, label: &str) -> PartStore<'_> {
+        PartStore {
+            folder: self,
+            name: blake3::hash(label.as_bytes()).to_hex()[..16].into(),
+        }
     }
 
     /// Whether this grading carries on with a `--rejudge` that was interrupted.
@@ -96,6 +110,9 @@ impl ResultsFolder {
     }
 
     fn forget(&self) -> io::Result<()> {
+        if self.has_forgotten.swap(true, Ordering::Relaxed) {
+            return Ok(());
+        }
         match &self.rejudge {
             Rejudge::Everyone if !self.resumes_rejudge() => {
                 let _ = fs::remove_dir_all(self.state.join(SEARCHES));
@@ -104,7 +121,7 @@ impl ResultsFolder {
             }
             Rejudge::Students(ids) => ids
                 .iter()
-                .flat_map(|id| [results_file(id), search_file(id)])
+                .flat_map(|id| files_of(&self.state, id))
                 .map(|name| self.state.join(name))
                 .filter(|path| path.exists())
                 .try_for_each(fs::remove_file),
@@ -162,6 +179,44 @@ impl Store for ResultsFolder {
     }
 }
 
+/// Keeps each student's results on one problem in a file of their own folder.
+pub(crate) struct PartStore<'a> {
+    folder: &'a ResultsFolder,
+    name: String,
+}
+
+impl PartStore<'_> {
+    fn id(&self, student: &str) -> String {
+        format!("{student}{PARTS}/{}", self.name)
+    }
+}
+
+impl Store for PartStore<'_> {
+    fn prepare(&self) -> Result<(), StoreError> {
+        self.folder.prepare()
+    }
+
+    fn work_folder(&self) -> PathBuf {
+        self.folder.work_folder()
+    }
+
+    fn load(&self, id: &str) -> Option<SavedResults> {
+        self.folder.load(&self.id(id))
+    }
+
+    fn begin(&self, id: &str, saved: &SavedResults) -> Result<Box<dyn Journal>, StoreError> {
+        self.folder.begin(&self.id(id), saved)
+    }
+
+    fn load_search(&self, id: &str) -> Option<SavedSearch> {
+        self.folder.load_search(&self.id(id))
+    }
+
+    fn save_search(&self, id: &str, search: &SavedSearch) -> Result<(), StoreError> {
+        self.folder.save_search(&self.id(id), search)
+    }
+}
+
 struct JournalFile {
     file: File,
     path: PathBuf,
@@ -181,6 +236,19 @@ pub(crate) fn has_results(root: &Path) -> bool {
         let results = fs::read_dir(state.join(RESULTS));
         state.join(MARKS).exists() || results.is_ok_and(|mut files| files.next().is_some())
     })
+}
+
+/// The files in which the `state` folder has or could have a student's results, by their paths from there.
+fn files_of(state: &Path, id: &str) -> Vec<PathBuf> {
+    let mut files = vec![results_file(id), search_file(id)];
+    for folder in [RESULTS, SEARCHES].map(|kind| Path::new(kind).join(format!("{id}{PARTS}"))) {
+        let entries = fs::read_dir(state.join(&folder))
+            .into_iter()
+            .flatten()
+            .flatten();
+        files.extend(entries.map(|entry| folder.join(entry.file_name())));
+    }
+    files
 }
 
 fn results_file(id: &str) -> PathBuf {

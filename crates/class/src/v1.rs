@@ -159,6 +159,7 @@ impl Upgrade {
             limits: row.limits,
             cases: row.cases.into_iter().map(|case| self.case(case)).collect(),
             student: Some(row.student),
+            parts: Vec::new(),
             commands: None,
             adjustment: None,
             notes: row.notes,

@@ -4,6 +4,9 @@ use std::fs::read_to_string;
 
 use oj_sandbox::{Command, Level, Policy};
 
+/// The warning for a machine on which no level works.
+pub const NO_SANDBOX: &str = "no sandbox works here, so programs can read the answers and all your files; `grader doctor` says why, and --sandbox off accepts this";
+
 /// Why a level doesn't work here.
 #[derive(Debug, thiserror::Error)]
 #[error("the `{level}` sandbox doesn't work here: {cause}; {}", self.remedy())]

@@ -72,6 +72,34 @@ pub enum EngineError {
         "this problem's cases are unit tests or commands, so there is no program to give a new input to; add a case that has an input, or leave out `stress`, `generate` and --counterexamples"
     )]
     NoProgramForInputs,
+    #[error(
+        "answers come from the reference, and none is named; set `reference` in problem.toml or grader.toml to the one to trust, such as {0}"
+    )]
+    UnnamedReference(String),
+    #[error(
+        "{0} names one problem's program, so it can't go with --all; set it in problem.toml or grader.toml"
+    )]
+    FlagForOneProblem(&'static str),
+    #[error("{0}: {1}")]
+    InProblem(String, Box<EngineError>),
+    #[error("--filter {0} matches no problem and no case; the problems look like {1}")]
+    FilterMatchesNothing(String, String),
+    #[error(
+        "`{0}` is neither a case that can be run by itself nor a file; give a case's name as `grader test` shows it, or the path of an input"
+    )]
+    NoSuchCase(String),
+    #[error("`{0}` fits {1} cases, such as {2}; name one")]
+    SeveralCases(String, usize, String),
+    #[error(
+        "`{0}` can't be a case's name; use letters, digits, `-` and `_`, and choose a folder with --into"
+    )]
+    BadCaseName(String),
+    #[error(
+        "the validator refuses this input, so it was not added: {0}; mend the input, or the validator if it is in fact valid"
+    )]
+    InvalidInput(String),
+    #[error("the case was not added: {0}")]
+    ToolFailed(String),
     #[error("--allow-read {path}: {1}; name a file or folder that exists", path = .0.display())]
     AllowRead(PathBuf, io::Error),
     #[error("GRADER_CACHE_SIZE: {0}")]
@@ -126,9 +154,11 @@ impl EngineError {
     pub fn responsibility(&self) -> Responsibility {
         match self {
             Self::Build(error) => Responsibility::of(error),
-            Self::Unavailable(_) | Self::ToolCompileError(..) | Self::NoSandbox => {
-                Responsibility::Judge
-            }
+            Self::InProblem(_, error) => error.responsibility(),
+            Self::Unavailable(_)
+            | Self::ToolFailed(_)
+            | Self::ToolCompileError(..)
+            | Self::NoSandbox => Responsibility::Judge,
             _ => Responsibility::User,
         }
     }

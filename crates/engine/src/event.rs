@@ -82,9 +82,8 @@ pub enum Stage<'a> {
 impl Setup<'_> {
     /// The time limit on one of the problem's cases.
     pub fn time_on(&self, case: &Case) -> Duration {
-        match self.problem.rules(case).time {
-            Some(own) if !self.has_time_flag => own,
-            _ => self.limits.time,
-        }
+        self.problem
+            .own_time(case, self.has_time_flag)
+            .unwrap_or(self.limits.time)
     }
 }

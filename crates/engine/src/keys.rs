@@ -218,6 +218,8 @@ pub(crate) fn of_search(
 
 /// The settings that bear on programs, worked out once for the class.
 pub(crate) struct ProgramKeys {
+    /// What bears on every program, but for the problem's `library` folders.
+    base: Key,
     shared: Key,
     /// A key for each language that problem.toml changes, by the language's own name.
     by_language: BTreeMap<String, String>,
@@ -296,7 +298,13 @@ impl ProgramKeys {
                 keys.extend(by_language.get(&language.name).cloned());
             }
         }
+        let base = shared.clone();
+        // A class is keyed before it is built, so any of the library's files may be the ones that it uses.
+        if session.settings.job.is_class() {
+            add_digests(&mut shared, problem.library.iter().cloned());
+        }
         Self {
+            base,
             shared,
             by_language,
             by_project,
@@ -306,6 +314,19 @@ impl ProgramKeys {
     /// The key of a language's commands, if problem.toml changes them.
     pub(crate) fn of_language(&self, name: &str) -> Option<&str> {
         self.by_language.get(name).map(String::as_str)
+    }
+
+    /// The key of a program that has been built, which covers just the files that it uses.
+    pub(crate) fn of_built(&self, runnable: &Runnable) -> String {
+        let others = runnable
+            .other_builds
+            .iter()
+            .map(|(_, build)| build.as_ref());
+        let mut key = self.base.clone();
+        for build in others.chain([Ok(runnable)]) {
+            key.add(build.map_or_else(|why| why.reason().into(), |it| it.program.key()));
+        }
+        key.finish()
     }
 
     pub(crate) fn of(&self, files: &BTreeMap<PathBuf, Vec<u8>>, language: Option<&str>) -> String {

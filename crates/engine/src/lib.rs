@@ -4,6 +4,7 @@
 //! then one call: [`Engine::judge`], `expect`, `generate`, `verify` or `stress`. A module imports
 //! only those after it in this list:
 //!
+//! - `suite` gives each of many problems an engine, on threads that they all share.
 //! - `jobs` has one module for each of those calls.
 //! - `session` builds programs at one sandbox level, and holds the job's scheduler.
 //! - `settings` reads the problem and finds its programs.
@@ -26,6 +27,7 @@ mod scheduler;
 mod session;
 mod settings;
 mod store;
+mod suite;
 #[cfg(test)]
 mod tests;
 mod time_limit;
@@ -36,9 +38,11 @@ pub use case::FailedCase;
 pub use error::{EngineError, Responsibility};
 pub use event::{Event, Setup, Stage};
 use grader_model::{Framework, Notices, Report};
+pub use jobs::add::{AddOptions, Added};
 pub use jobs::expect::{AnswerStatus, Writes};
 pub use jobs::generate::{GenerateOptions, Generated};
 pub use jobs::judge::{JudgeOptions, NamedProgram, Source, Submissions};
+pub use jobs::run::{RunOptions, RunReport, RunSource};
 #[cfg(feature = "fuzzing")]
 pub use jobs::stress::fuzzing;
 pub use jobs::stress::{
@@ -47,13 +51,14 @@ pub use jobs::stress::{
 pub use jobs::tools::ToolFailure;
 pub use jobs::verify::{Check, CheckStatus, CheckedSolution, Remark, Topic, Verification};
 use oj_sandbox::{Level, Sandbox, WarmUp};
-pub use run::{Role, Runnable};
+pub use run::{Machine, Role, Runnable};
 pub use scheduler::default_jobs;
 pub use session::{open_cache, stack_notice};
 pub use settings::{Job, Options, Settings};
 pub use store::{
     EvidencePool, Journal, KeyedResult, SavedProgram, SavedResults, SavedSearch, Store, StoreError,
 };
+pub use suite::{Changed, Suite};
 
 use crate::run::{OpenExecutor, Sandboxed};
 use crate::scheduler::lock;
@@ -80,7 +85,7 @@ impl<'a> Engine<'a> {
         interrupted: fn() -> bool,
     ) -> Result<Self, EngineError> {
         // The first sandbox starts while the problem is being read.
-        let warm_up = Sandbox::warm_up();
+        let warm_up = options.machine.is_none().then(Sandbox::warm_up);
         let mut settings = Settings::resolve(options, job)?;
         let start = |settings, on_event| {
             Self::with_executor(settings, on_event, interrupted, Box::new(Sandboxed::open))
@@ -91,7 +96,7 @@ impl<'a> Engine<'a> {
             settings = start(settings, &|_| {}).settle_command_tests()?;
         }
         let mut engine = start(settings, on_event);
-        engine._warm_up = Some(warm_up);
+        engine._warm_up = warm_up;
         Ok(engine)
     }
 
@@ -126,7 +131,10 @@ impl<'a> Engine<'a> {
             sandbox: *lock(&self.level),
             notices: lock(&self.notices).clone(),
             interrupted: (self.interrupted)(),
-            ..Report::new(&self.settings.problem)
+            ..Report::of_summary(
+                self.settings.summary(),
+                vec![self.settings.problem.folder.clone()],
+            )
         }
     }
 

@@ -48,6 +48,13 @@ impl Scheduler {
 
     /// Runs `worker` on every thread, and waits for them all.
     fn on_each_thread(&self, worker: impl Fn() + Sync) {
+        // In a shared pool, the other threads join in as they run out of problems of their own.
+        if rayon::current_thread_index().is_some() {
+            return rayon::scope(|scope| {
+                (1..self.jobs()).for_each(|_| scope.spawn(|_| worker()));
+                worker();
+            });
+        }
         let start = || match self.jobs() - 1 {
             0 => None,
             others => ThreadPoolBuilder::new().num_threads(others).build().ok(),
@@ -59,6 +66,24 @@ impl Scheduler {
             }),
             None => worker(),
         }
+    }
+
+    /// Does `work` for `count` jobs, such as problems, and settles each in order. The schedulers of
+    /// those jobs share these threads, so no more than `jobs` runs are ever under way.
+    pub(crate) fn in_shared_pool<T: Send>(
+        &self,
+        count: usize,
+        work: impl Fn(usize) -> T + Sync,
+        settle: impl FnMut(usize, Option<T>) + Send,
+    ) {
+        let (tasks, settle) = (Tasks::all(count), Mutex::new(settle));
+        let settle = |index, result| lock(&settle)(index, result);
+        let worker = || tasks.work_through(&self.interrupted, |index, _| Some(work(index)), settle);
+        match ThreadPoolBuilder::new().num_threads(self.jobs()).build() {
+            Ok(pool) => drop(pool.broadcast(|_| worker())),
+            Err(_) => worker(),
+        }
+        tasks.finish(settle);
     }
 
     /// Does `work` for each of the tasks, and calls `settle` for every index in order.
@@ -269,6 +294,8 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashSet;
+
     use std::sync::Barrier;
 
     use super::*;
@@ -346,5 +373,29 @@ mod tests {
             |_| lock(&log).push("closed".into()),
         );
         assert_eq!(*lock(&log), ["Some(0)", "Some(1)", "closed"]);
+    }
+
+    #[test]
+    fn jobs_in_a_shared_pool_use_every_thread_and_no_more() {
+        let jobs = NonZeroUsize::new(3).unwrap();
+        let (threads, barrier) = (Mutex::new(HashSet::new()), Barrier::new(3));
+        // The first job can end only once the threads of the others have come to help it.
+        let job = |index: usize| {
+            let task = |(): &mut (), _, _: Cancelled| {
+                lock(&threads).insert(std::thread::current().id());
+                Some(index == 0 && barrier.wait().is_leader())
+            };
+            Scheduler::new(jobs, || false)
+                .collect(Tasks::all(3), || (), task)
+                .len()
+        };
+        let mut settled = Vec::new();
+        Scheduler::new(jobs, || false)
+            .in_shared_pool(5, job, |index, done| settled.push((index, done)));
+        assert_eq!(
+            settled,
+            Vec::from_iter((0..5).map(|index| (index, Some(3))))
+        );
+        assert_eq!(lock(&threads).len(), 3);
     }
 }

@@ -13,7 +13,7 @@ use oj_sandbox::{Bytes, Level};
 use crate::case::{Validators, check_answers};
 use crate::error::{EngineError, Responsibility};
 use crate::event::{Event, Setup};
-use crate::run::{Context, Machine, ReadyChecker, Role, Runnable};
+use crate::run::{Context, ReadyChecker, Role, Runnable};
 use crate::scheduler::{Scheduler, default_jobs, lock};
 use crate::settings::{Job, Settings, Tools};
 use crate::time_limit::{self, InferredLimit};
@@ -51,7 +51,7 @@ impl Engine<'_> {
         job: impl Fn(&Session) -> Result<T, EngineError>,
     ) -> Result<T, EngineError> {
         let asked = self.settings.options.sandbox;
-        let is_class = matches!(self.settings.job, Job::Grade { .. });
+        let is_class = self.settings.job.is_class();
         // A class's failures are its students' results, so they can't serve as the trial.
         let mut level = asked.unwrap_or(Level::ALL[0]);
         if is_class {
@@ -62,7 +62,7 @@ impl Engine<'_> {
                 if is_class {
                     return Err(EngineError::NoSandbox);
                 }
-                self.warn("no sandbox works here, so programs can read the answers and all your files; `grader doctor` says why, and --sandbox off accepts this".into());
+                self.warn(containment::NO_SANDBOX.into());
             }
             tracing::debug!(%level, "using this sandbox level");
             *lock(&self.level) = Some(level);
@@ -106,7 +106,8 @@ impl<'a> Session<'a> {
             cold: options.cold,
             interrupted: engine.interrupted,
             open_executor: &*engine.open_executor,
-            machine: Machine::new(oj_sandbox::host::oom_kills),
+            machine: options.machine.clone().unwrap_or_default(),
+            keeps_stderr: options.keeps_stderr,
             conversions: Mutex::default(),
         };
         if context.cold {
@@ -245,6 +246,7 @@ impl<'a> Session<'a> {
     ) -> Result<Runnable, EngineError> {
         let ready = |program| Runnable::new(&self.context, program, spec.display_name(), limits);
         let mut runnable = ready(program)?;
+        runnable.spec = Some(spec.clone());
         if !spec.is_solution() {
             return Ok(runnable);
         }
@@ -269,6 +271,14 @@ impl<'a> Session<'a> {
         let runnable = self.runnable(&self.builder, spec, program, limits)?;
         for notice in &runnable.program.notices {
             self.engine.notice(notice.clone());
+        }
+        if let Some(lines) = runnable
+            .program
+            .compiler_warning()
+            .filter(|_| runnable.program.is_debug())
+        {
+            self.engine
+                .warn(format!("the compiler warns of {}\n{lines}", runnable.name));
         }
         Ok(runnable)
     }
@@ -374,6 +384,7 @@ pub(crate) fn new_builder<'a>(
     let (languages, allowed) = (&settings.languages, settings.allow_read.clone());
     let mut builder = Builder::new(level, languages, cache, secrets, allowed, interrupted);
     builder.cold = settings.options.cold;
+    builder.inputs = settings.options.inputs.as_deref();
     Ok(builder.for_problem(&settings.problem))
 }
 

@@ -13,6 +13,7 @@ pub mod fuzzing;
 mod magic;
 mod paths;
 mod source;
+mod stamp;
 mod temporary;
 mod text_format;
 
@@ -22,6 +23,7 @@ pub use encoding::{decode_table, to_utf8};
 pub use magic::{is_compiled, is_native};
 pub use paths::{from_current_folder, is_one_of, near_name, resolved, stays_inside, write_remedy};
 pub use source::{LARGEST_SOURCE, read_source};
+pub use stamp::Stamp;
 pub use temporary::TempFolder;
 pub use text_format::{SavedAs, is_binary};
 

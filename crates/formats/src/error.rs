@@ -8,11 +8,12 @@ use grader_files::archive::ExtractError;
 use grader_model::{Problem, some_of};
 
 const LAYOUTS: &str = "Looked, in any letter case, for:
-  1.in with 1.out, 1.ans, 1.expected or 1.sol (also 1.in.txt and name.in.1)
+  1.in or 1.inp with 1.out, 1.ans, 1.ok, 1.expected or 1.sol (also 1.in.txt, name.in.1 and name.in1)
   input1.txt with output1.txt (also in1.txt, input.txt and sample-input-1.txt)
   input/ beside output/ (also in/ beside out/)
-  01 with 01.a
-  any of these in one zip";
+  01 with 01.a, or I.1 with O.1
+  any of these in one zip
+For other names, set [cases] in problem.toml.";
 
 pub(crate) type Result<T, E = ProblemError> = std::result::Result<T, E>;
 
@@ -47,11 +48,13 @@ pub enum ProblemError {
     )]
     NoDefault(PathBuf),
 
+    #[error("no problem in or under {}. {LAYOUTS}\nName the folder that holds the problems with -p.", .0.display())]
+    NoProblems(PathBuf),
     #[error("{} is not a case's input, a problem.toml or a zip. {LAYOUTS}", .0.display())]
     NotAnInput(PathBuf),
 
     #[error(
-        "{} holds more than one problem: {}; choose one with {flags}, or put a problem.toml \
+        "{} holds more than one problem: {}; choose one with {flags}, take them all with --all, or put a problem.toml \
          above them if they are parts of one problem", path.display(), some_of(problems)
     )]
     SeveralProblems {

@@ -36,6 +36,9 @@ mod unit;
 pub use crate::answers::{WriteError, write_answers};
 pub use error::{FormatMarker, ProblemError};
 pub use filter::select_cases;
-pub use load::{LoadOptions, load_problem, whole_problem};
+pub use load::{
+    FoundProblem, LoadOptions, SharedFolderPart, find_problems, load_problem, settings_alone,
+    whole_problem,
+};
 pub use readers::{CasePaths, NewCases, known_solutions, new_cases, validator_examples};
 pub use settings::JudgingFlags;

@@ -1,11 +1,14 @@
 //! An online judge for your own machine: it finds the cases in a folder, runs a program on them in
 //! parallel, contained and under limits, and compares its output with the answers.
 //!
-//! The interface that is promised is the command line and its JSON report.
+//! The interface that is promised is the command line, its JSON report, and [`Suite`] for `cargo test`.
 
 mod cli;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzzing;
+mod suite;
+
+pub use suite::Suite;
 
 /// Runs the `grader` command with this process's arguments.
 ///

@@ -52,6 +52,15 @@ impl Limits {
         }
     }
 
+    /// The limits for a debug build, which is slower and keeps guards around its data.
+    pub fn for_debugging(self) -> Self {
+        Self {
+            time: self.time * 5,
+            memory: Bytes(self.memory.0 * 2 + MEMORY.0),
+            ..self
+        }
+    }
+
     pub fn wall(self) -> Duration {
         self.time * 3 + Duration::from_secs(1)
     }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::sync::LazyLock;
 
 use grader_class::{as_text, without_formulas};
-use grader_model::{Change, Report, Submission, points, show_date_time};
+use grader_model::{Change, ProblemSummary, Report, Submission, points, show_date_time};
 use regex_lite::Regex;
 
 /// The folders of an absolute path, which differ from one machine to the next.
@@ -21,9 +21,11 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let before = "id,name,roster_id,verdict,mark,score,max_score";
     let after = "set_mark,added_points,adjustment_reason,reason,late";
     let mut header = Vec::from_iter(before.split(',').map(String::from));
-    for group in &report.problem.groups {
-        header.push(as_text(&format!("group:{}", group.name)));
-    }
+    header.extend(
+        part_columns(&report.problem)
+            .iter()
+            .map(|name| as_text(name)),
+    );
     header.extend(after.split(',').map(String::from));
     let marking = marking_columns(report);
     csv.write_record(
@@ -38,6 +40,37 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         csv.write_record(row(report, submission).into_iter().chain(cells))?;
     }
     csv.flush()
+}
+
+/// The headings of the columns that the score is the sum of: a homework's problems, or else the groups.
+fn part_columns(problem: &ProblemSummary) -> Vec<String> {
+    if problem.parts.is_empty() {
+        return Vec::from_iter(
+            problem
+                .groups
+                .iter()
+                .map(|group| format!("group:{}", group.name)),
+        );
+    }
+    let is_unique = |name: &str| {
+        problem
+            .parts
+            .iter()
+            .filter(|part| part.name == name)
+            .count()
+            == 1
+    };
+    let heading = |part: &ProblemSummary| {
+        format!(
+            "problem:{}",
+            if is_unique(&part.name) {
+                &part.name
+            } else {
+                part.label()
+            }
+        )
+    };
+    problem.parts.iter().map(heading).collect()
 }
 
 fn row(report: &Report, submission: &Submission) -> Vec<String> {
@@ -66,7 +99,14 @@ fn row(report: &Report, submission: &Submission) -> Vec<String> {
         number(submission.points()),
         number(Some(score.max_points)),
     ];
-    cells.extend((0..report.problem.groups.len()).map(of_group).map(number));
+    match report.problem.parts.len() {
+        0 => cells.extend((0..report.problem.groups.len()).map(of_group).map(number)),
+        parts => cells.extend(
+            (0..parts)
+                .map(|part| submission.points_for_part(part))
+                .map(number),
+        ),
+    }
     cells.extend([
         number(set),
         number(added),
@@ -127,7 +167,13 @@ fn reason(report: &Report, submission: &Submission) -> String {
     let mut reason = (submission.reason.clone())
         .or_else(|| Some(submission.compile_error.as_ref()?.summary.clone()))
         .or_else(|| Some(format!("judge error on case {}", failed?.0.name)))
-        .unwrap_or_default();
+        .unwrap_or_else(|| {
+            let parts = report.problem.parts.iter().zip(&submission.parts);
+            let reasons = parts.filter_map(|(problem, part)| {
+                Some(format!("{}: {}", problem.label(), part.reason.as_ref()?))
+            });
+            Vec::from_iter(reasons).join(". ")
+        });
     let own = submission.sources.as_ref().map(|sources| &sources.folder);
     for folder in own.into_iter().chain(&report.problem_folders) {
         if let Some(name) = folder.file_name()

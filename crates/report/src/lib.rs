@@ -4,6 +4,7 @@
 
 #![allow(missing_docs)]
 
+pub mod baseline;
 pub mod class_files;
 pub mod diff;
 pub mod feedback;

@@ -13,6 +13,9 @@ use crate::error::{Error, Result, Step};
 use crate::wire::{Channel, Reply, Request};
 use crate::{Captured, Exit, Limits, Outcome, Sandbox, Stop};
 
+/// Gets a stream's bytes as they come.
+type Watcher<'a> = &'a dyn Fn(&[u8]);
+
 /// How often a silent run looks at its cancel condition.
 pub(crate) const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(20);
 const LONGEST_POLL: Duration = Duration::from_millis(100);
@@ -31,6 +34,7 @@ pub struct Running<'a> {
     stdout_total: u64,
     pub(crate) captured: Captured,
     cancelled: Option<&'a dyn Fn() -> bool>,
+    on_stderr: Option<Watcher<'a>>,
     /// Why this side asked the supervisor for a kill, if it did.
     killed: Option<Stop>,
     /// How long the reader has kept the program's output waiting.
@@ -63,6 +67,7 @@ impl<'a> Running<'a> {
             stdout_total: 0,
             captured: Captured::default(),
             cancelled: None,
+            on_stderr: None,
             killed: None,
             reader_delay: Duration::ZERO,
             last_read: Instant::now(),
@@ -74,6 +79,13 @@ impl<'a> Running<'a> {
     /// Kills the run soon after `condition` first holds, with [`Stop::Cancelled`].
     pub fn cancel_when(mut self, condition: &'a dyn Fn() -> bool) -> Self {
         self.cancelled = Some(condition);
+        self
+    }
+
+    /// Also gives `watcher` the standard error as it comes.
+    #[doc(hidden)]
+    pub fn watch_stderr(mut self, watcher: &'a dyn Fn(&[u8])) -> Self {
+        self.on_stderr = Some(watcher);
         self
     }
 
@@ -268,7 +280,10 @@ impl<'a> Running<'a> {
         let mut buffer = [MaybeUninit::uninit(); CHUNK];
         match rustix::io::read(stderr, &mut buffer) {
             Ok(([], _)) => self.stderr = None,
-            Ok((bytes, _)) => self.captured.push(bytes),
+            Ok((bytes, _)) => {
+                self.captured.push(bytes);
+                self.on_stderr.inspect(|watcher| watcher(bytes));
+            }
             Err(Errno::INTR) => {}
             Err(error) => return Err(error.into()),
         }

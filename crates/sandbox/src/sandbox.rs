@@ -171,7 +171,8 @@ impl Sandbox {
 
     /// Starts a program with a pipe as its standard input, and gives the pipe's read and write ends.
     /// The write end never blocks.
-    pub(crate) fn start_on_pipe(
+    #[doc(hidden)]
+    pub fn start_on_pipe(
         &mut self,
         command: &Command,
         limits: Limits,

@@ -14,6 +14,7 @@ use super::{OUT, Plan, cargo, hints};
 use crate::BuildError;
 use crate::cache::CacheEntry;
 use crate::invocation::CommandSpec;
+use crate::language::BuildScript;
 use crate::pattern::regex;
 use crate::sources::SourceSet;
 use crate::view::View;
@@ -102,10 +103,11 @@ impl Plan<'_> {
             policy.redirect_tmp = true;
         };
         let Some(failure) = failure(&outcome, limits)? else {
-            let warning = hints::warning(
-                &String::from_utf8_lossy(outcome.stderr.head()),
-                self.sources,
-            );
+            let log = String::from_utf8_lossy(outcome.stderr.head());
+            let warning = match language.is_debug {
+                true => hints::all_warnings(&log, self.sources),
+                false => hints::warning(&log, self.sources),
+            };
             return Ok((sandbox, warning));
         };
         if let Some(denial) = outcome.denial {
@@ -155,6 +157,9 @@ impl Plan<'_> {
         self.sources.put_in(sandbox)?;
         sandbox.make_folder(Path::new(OUT))?;
         cargo::set_up_home(sandbox, self.language)?;
+        if let Some(script) = self.language.script() {
+            sandbox.put(BuildScript::FILE.as_ref(), &mut script.text().as_bytes())?;
+        }
         tracing::debug!(command = %invocation, "building");
         let mut command = invocation.command(limits.memory, sandbox.temp_dir());
         adjust(sandbox, &mut command)?;

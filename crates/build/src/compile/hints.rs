@@ -41,6 +41,14 @@ pub(super) fn warning(log: &str, sources: &SourceSet) -> Option<String> {
     Some(warning.chars().take(LONGEST_WARNING).collect())
 }
 
+/// Each warning about the solution's own code, on a line of its own.
+pub(super) fn all_warnings(log: &str, sources: &SourceSet) -> Option<String> {
+    let found = regex!(r"(?m)^([^:\n]+):\d+:\d+: warning: .*").captures_iter(log);
+    let own = found.filter(|found| sources.is_solutions_own(found[1].as_ref()));
+    let lines = Vec::from_iter(own.map(|found| found[0].replacen(" warning:", "", 1)));
+    (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
 pub(super) fn for_log(log: &str, language: &Language, level: Level) -> Option<Hint> {
     if language.assembly == Assembly::Cargo {
         if regex!("workspace root|failed to load manifest|failed to read `").is_match(log) {
@@ -78,7 +86,7 @@ pub(super) fn for_log(log: &str, language: &Language, level: Level) -> Option<Hi
     (lacks_a_file && level != Level::Off).then(|| {
         Hint::with_remedy(
             "the compiler sees only the program's own files",
-            "--allow-read PATH opens others",
+            "name a shared folder under `library` in grader.toml, or open it with --allow-read PATH",
         )
     })
 }

@@ -37,7 +37,20 @@ pub(super) fn commands(language: &Language, sources: &SourceSet, name: &Path) ->
         Vec::from_iter(words.iter().map(|word| quoted(word))).join(" ")
     };
     let (build, run) = match (language.assembly, &sources.module) {
-        (Assembly::Cargo, _) => (None, "cargo run --quiet --release --".into()),
+        (Assembly::Cargo, _) => {
+            let binary = language
+                .binary
+                .as_ref()
+                .map(|it| format!(" --bin {}", it.name));
+            (
+                None,
+                format!(
+                    "cargo run --quiet --release{} --",
+                    binary.unwrap_or_default()
+                ),
+            )
+        }
+        _ if language.script().is_some() => (None, "dotnet run --".into()),
         (_, Some(module)) => (
             None,
             format!("{} -m {module}", language.run.tool().display()),

@@ -8,6 +8,7 @@ mod compiler;
 mod failure;
 mod hints;
 mod included;
+mod instrumentation;
 mod manual;
 mod plan;
 mod products;
@@ -17,6 +18,8 @@ use std::path::{Path, PathBuf};
 
 use failure::{BuildFailure, StepError};
 use grader_model::ManualCommands;
+use instrumentation::may_compile_c;
+pub(crate) use instrumentation::{Instrument, Instrumentation, build_instrumented};
 use oj_sandbox::Bytes;
 use plan::Plan;
 pub(crate) use products::store_files;
@@ -25,8 +28,8 @@ use crate::cache::CacheEntry;
 use crate::invocation::{CommandBuilder, joined};
 use crate::language::Assembly;
 use crate::language::template::{BuildValues, Word};
-use crate::memcheck::{Instrumentation, may_compile_c};
-use crate::sources::{Manifests, SourceSet, libraries, testlib};
+
+use crate::sources::{Manifests, SourceSet, libraries, shared, testlib};
 use crate::spec::SpecKind;
 use crate::{BuildError, Builder, Language, OwnSource, Program, ProgramSpec, own_code};
 
@@ -59,6 +62,10 @@ pub(crate) struct Build {
     pub class: Option<String>,
     pub manual: Option<ManualCommands>,
     pub notices: Vec<String>,
+    /// The build's key in the cache.
+    pub key: Option<blake3::Hash>,
+    /// The user's files whose lines a crash may name.
+    pub own_files: Vec<PathBuf>,
     /// Present if the problem has checks.
     pub own_code: Option<Vec<OwnSource>>,
 }
@@ -77,6 +84,8 @@ pub(crate) fn build(
         let (language, mut sources) = SourceSet::choose(spec, own, builder, manifests)?;
         testlib::supply(builder, spec, &language, &mut sources);
         libraries::supply(builder, spec, own, &language, &mut sources);
+        shared::supply(builder, own, &language, &mut sources);
+        builder.note_inputs(sources.inputs());
         sources.instrumentation =
             instrumentation.filter(|_| may_compile_c(builder, &language, &sources));
         Ok::<_, BuildError>((language, sources))
@@ -156,6 +165,9 @@ fn try_build(
         }
     };
     run.view.reveal(&entry.files, &builder.secrets);
+    if let Some(instrumentation) = sources.instrumentation {
+        instrumentation.prepare_run(run);
+    }
     if language.assembly == Assembly::Scripts {
         run.view.show_cached(&entry.files, &entry.files);
     }
@@ -182,10 +194,10 @@ fn try_build(
         plan::add_to_class_path(&mut command, &sources.libraries);
     }
     if language.is_interpreted()
-        && (sources.imported_folder.is_some() || !sources.search_folders.is_empty())
+        && (sources.imported_folder.is_some() || !sources.search_path().is_empty())
     {
         run.view.linked.clone_from(&sources.imported_folder);
-        run.set_literal("PYTHONPATH", joined(".".as_ref(), &sources.search_folders));
+        run.set_literal("PYTHONPATH", joined(".".as_ref(), &sources.search_path()));
     }
     if let Some(module) = &sources.module {
         command.splice(1.., ["-m", module].map(|word| Word::Literal(word.into())));
@@ -211,7 +223,17 @@ fn try_build(
     }
     let mut implicit_files = sources.implicit_files.clone();
     implicit_files.extend(builder.files_behind_commands(language));
+    let mut own_files = sources.inputs();
+    own_files.retain(|path| language.is_code(path) || builder.languages.is_code(path));
+    own_files.retain(|path| {
+        sources
+            .included
+            .iter()
+            .all(|name| sources.root.join(name) != *path)
+    });
     Ok(Build {
+        key: Some(plan.key.hash()),
+        own_files,
         language: Some(language.clone()),
         command,
         entry: Some(entry),

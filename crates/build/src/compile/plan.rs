@@ -10,7 +10,7 @@ use crate::command_files::relocate_paths;
 use crate::invocation::{CommandBuilder, CommandSpec, joined};
 use crate::language::Assembly;
 use crate::language::template::{BuildValues, Template, Word};
-use crate::sources::{SourceSet, scripts, testlib};
+use crate::sources::{SourceSet, scripts, shared, testlib};
 use crate::{BuildError, Builder, Language};
 
 /// The most that is hashed of one path outside the copy. With more, every run builds afresh.
@@ -62,6 +62,16 @@ impl<'a> Plan<'a> {
             class: &sources.class,
         };
         let (mut words, problem_files) = plan.expand(command, &values, &mut build)?;
+        let problem_files = shared::readable_by_build(language, command, sources, problem_files);
+        builder.note_inputs(problem_files.iter().chain(&builder.allowed));
+        if let Some(script) = language.script() {
+            plan.key.add(script.text());
+        }
+        if !sources.is_trial
+            && let Some(binary) = &language.binary
+        {
+            words.push(Word::Literal(format!("--bin={}", binary.name).into()));
+        }
         if !sources.is_trial
             && let Some(member) = &language.member
         {
@@ -90,10 +100,10 @@ impl<'a> Plan<'a> {
             // Make's built-in rules call g++ without naming it. Most Makefiles don't need it.
             let _ = build.use_tool_like("g++".as_ref());
         }
-        if testlib::is_supplied(sources) || !sources.search_folders.is_empty() {
+        if testlib::is_supplied(sources) || !sources.search_path().is_empty() {
             build.set_literal(
                 "CPATH",
-                joined(testlib::FOLDER.as_ref(), &sources.search_folders),
+                joined(testlib::FOLDER.as_ref(), &sources.search_path()),
             );
         }
         for path in cargo::stores(language).iter().chain(&sources.outside) {
@@ -108,8 +118,8 @@ impl<'a> Plan<'a> {
             add_tree(&mut plan.key, path);
         }
         let (time, memory) = (language.build_time, language.build_memory);
-        let stamps = build.tool_stamps();
         let invocation = build.finish(words, Some(language));
+        let stamps = &invocation.tool_stamps;
         let env = Vec::from_iter(invocation.env.iter().filter(|(name, _)| *name != "PATH"));
         plan.key.add(format!("{stamps:?} {time:?} {memory:?}"));
         plan.key.add(format!("{:?} {env:?}", invocation.args));

@@ -5,13 +5,28 @@
 use std::fs::File;
 use std::io::Read;
 
+use regex_lite::Captures;
+
 use crate::Program;
 use crate::paths::files_at;
 use crate::pattern::regex;
 use crate::sources::without_comments;
 
-pub(super) const INPUTS: [&str; 3] = ["input.txt", "in.txt", "INPUT.TXT"];
-pub(super) const OUTPUTS: [&str; 3] = ["output.txt", "out.txt", "OUTPUT.TXT"];
+/// The names that contests give to a program's input file or to its output file.
+pub(super) struct FileNames {
+    usual: [&'static str; 3],
+    /// The extensions of files that are named after the task, as `paint.in` is.
+    extensions: &'static [&'static str],
+}
+
+pub(super) const INPUT: FileNames = FileNames {
+    usual: ["input.txt", "in.txt", "INPUT.TXT"],
+    extensions: &["in", "inp"],
+};
+pub(super) const OUTPUT: FileNames = FileNames {
+    usual: ["output.txt", "out.txt", "OUTPUT.TXT"],
+    extensions: &["out"],
+};
 const MOST_SEARCHED: u64 = 8 << 20;
 /// Each mention of a file takes a search through the lines above it, so their number is limited.
 const MOST_MENTIONS: usize = 100;
@@ -51,6 +66,30 @@ impl Code {
 
     pub(super) fn has_void_main(&self) -> bool {
         regex!(r"\bvoid\s+main\s*\(").is_match(&self.text)
+    }
+
+    /// The file of one of these names that the program always opens.
+    pub(super) fn file_opened(&self, names: &FileNames) -> Option<String> {
+        let quoted = regex!(r#"["']([\w-]+\.(\w+))["']"#).captures_iter(&self.text);
+        let has_extension = |found: &Captures| {
+            names
+                .extensions
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(&found[2]))
+        };
+        let of_task = quoted
+            .filter(has_extension)
+            .take(MOST_MENTIONS)
+            .map(|found| found[1].to_owned());
+        let mut all = names.usual.into_iter().map(String::from).chain(of_task);
+        all.find(|name| self.opens(name)).or_else(|| {
+            // USACO's usual template joins the task's name and the extension.
+            let task = regex!(r#"(?im)^\s*set_?io\("(\w+)"\)"#).captures(&self.text)?;
+            let extension = names.extensions[0];
+            let is_built_in = self.binary.is_empty() || self.binary.contains(&task[1]);
+            (is_built_in && self.text.contains(&format!("\".{extension}\"")))
+                .then(|| format!("{}.{extension}", &task[1]))
+        })
     }
 
     pub(super) fn opens(&self, name: &str) -> bool {

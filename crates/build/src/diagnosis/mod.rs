@@ -1,11 +1,18 @@
 //! Reads what a failed run wrote to standard error, by the conventions of its language.
 
+mod crash_site;
 mod file_use;
+mod sanitizer;
 
+use std::path::PathBuf;
+
+use crash_site::CrashSite;
 use file_use::Code;
 use grader_model::{Hint, NamedFiles, Purpose, Verdict};
 use oj_sandbox::{Captured, Exit, Outcome};
 use regex_lite::Regex;
+use sanitizer::SanitizerReport;
+pub use sanitizer::sanitizer_excerpt;
 
 use crate::pattern::regex;
 use crate::user_paths::UserPaths;
@@ -24,11 +31,14 @@ pub struct Diagnosis {
     /// The program runs unit tests, which give it no input.
     is_unit_test: bool,
     /// A file such as input.txt that the program always opens.
-    input_file: Option<&'static str>,
+    input_file: Option<String>,
     /// A file such as output.txt that the program always opens.
-    output_file: Option<&'static str>,
+    output_file: Option<String>,
     /// What the compiler warned of.
     warning: Option<String>,
+    /// The user's files whose lines a crash may name.
+    own_files: Vec<PathBuf>,
+    is_debug: bool,
 }
 
 impl Program {
@@ -51,10 +61,14 @@ impl Diagnosis {
             is_unit_test: matches!(program.purpose, Purpose::UnitTests(_)),
             has_void_main: matches!(&languages[..], [only] if only.name == "c")
                 && code.has_void_main(),
-            input_file: file_use::INPUTS.into_iter().find(|name| code.opens(name)),
-            output_file: file_use::OUTPUTS.into_iter().find(|name| code.opens(name)),
-            warning: (program.build.entry.as_ref())
-                .and_then(|entry| entry.manifest.warning.clone()),
+            input_file: code.file_opened(&file_use::INPUT),
+            output_file: code.file_opened(&file_use::OUTPUT),
+            warning: program
+                .compiler_warning()
+                .filter(|_| !program.is_debug())
+                .map(Into::into),
+            own_files: program.build.own_files.clone(),
+            is_debug: program.is_debug(),
             languages,
         }
     }
@@ -63,19 +77,15 @@ impl Diagnosis {
     pub fn hints(&self, verdict: Verdict, outcome: &Outcome, files: &NamedFiles) -> Vec<Hint> {
         let mut hints = Vec::new();
         if files.input.is_none()
-            && let Some(name) = self.input_file
+            && let Some(name) = &self.input_file
         {
-            hints.push(Hint::new(format!(
-                "the program seems to open {name}, but this problem's input comes on standard input"
-            )));
+            hints.push(Hint::with_remedy(format!("the program seems to open {name}, but this problem's input comes on standard input"), format!("if the task names that file, pass --input-file {name}")));
         }
         if verdict == Verdict::WrongAnswer {
             if files.output.is_none()
-                && let Some(name) = self.output_file
+                && let Some(name) = &self.output_file
             {
-                hints.push(Hint::new(format!(
-                    "the program seems to write {name}, but this problem's output goes to standard output"
-                )));
+                hints.push(Hint::with_remedy(format!("the program seems to write {name}, but this problem's output goes to standard output"), format!("if the task names that file, pass --output-file {name}")));
             }
             // An exception that ends only one thread leaves the exit code at 0.
             if let Some(exception) = self.exception(&outcome.stderr) {
@@ -85,6 +95,11 @@ impl Diagnosis {
             }
         }
         if verdict == Verdict::RuntimeError {
+            if self.is_debug
+                && let Some(place) = self.place_of_crash(&outcome.stderr)
+            {
+                hints.push(Hint::new(format!("it crashed at {place}")));
+            }
             if self.ran_out_of_input(&outcome.stderr) {
                 hints.push(Hint::new(match self.is_unit_test {
                     true => "a unit test gives no input, so the code must not read any, least of all when it is imported",
@@ -113,6 +128,28 @@ impl Diagnosis {
         hints
     }
 
+    /// The kind of fault that a sanitizer has reported, and the line of code that caused it.
+    pub fn sanitizer_finding(&self, stderr: &Captured) -> Option<String> {
+        let kind = SanitizerReport::find(stderr)?.kind;
+        Some(format!("{kind} at {}", self.place_of_crash(stderr)?))
+    }
+
+    /// The innermost of the program's own lines in a crash's trace, as in "sol.c:3: a[n] = 0;".
+    fn place_of_crash(&self, stderr: &Captured) -> Option<String> {
+        let trace = SanitizerReport::find(stderr)
+            .map(|report| report.text)
+            .or_else(|| {
+                // What the program logged before it crashed may name lines too.
+                let text = String::from_utf8_lossy(stderr.tail());
+                let mut patterns = self.languages.iter().flat_map(|it| &it.exception);
+                let exception = patterns.find_map(|pattern| pattern.find_iter(&text).last())?;
+                Some(text[text.rfind("Traceback (most").unwrap_or(exception.start())..].to_owned())
+            })?;
+        let site = CrashSite::find(&trace, &self.own_files)?;
+        let file = self.paths.rewrite_str(&site.file.to_string_lossy());
+        Some(format!("{file}:{}: {}", site.line, site.code()?))
+    }
+
     /// Whether the runtime says that it died for want of heap. Ask only of a run that crashed.
     pub fn ran_out_of_heap(&self, stderr: &Captured) -> bool {
         let has = |part, sign: &String| memchr::memmem::find(part, sign.as_bytes()).is_some();
@@ -137,6 +174,14 @@ impl Diagnosis {
     }
 
     fn find_exception(&self, stderr: &Captured, needs_trace: bool) -> Option<String> {
+        if let Some(SanitizerReport { kind, text }) = SanitizerReport::find(stderr) {
+            let tool = regex!(r"\w+Sanitizer")
+                .find(text.lines().next()?)
+                .filter(|it| !text[it.end()..].starts_with(": ABRT"));
+            let line =
+                tool.map_or_else(|| kind.clone(), |tool| format!("{}: {kind}", tool.as_str()));
+            return Some(line.chars().take(LONGEST_EXCEPTION).collect());
+        }
         let exception = [stderr.tail(), stderr.head()].into_iter().find_map(|part| {
             let text = String::from_utf8_lossy(part);
             let has_trace = |it: &Language| it.trace.iter().all(|trace| text.contains(trace));

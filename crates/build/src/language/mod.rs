@@ -17,6 +17,7 @@ use template::Template;
 
 use crate::compile::warm::WarmBuild;
 use crate::pattern::TableRegex;
+use crate::spec::CargoBinary;
 
 /// How programs in one language are recognised, built and run.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -45,6 +46,12 @@ pub struct Language {
     pub(crate) beside: Vec<String>,
     pub(crate) build: Option<Template>,
     pub(crate) run: Template,
+    /// A script of ours that the built-in build command starts.
+    pub(crate) build_script: Option<BuildScript>,
+    pub(crate) debug: DebugSettings,
+    /// Whether `debug` is in force.
+    #[serde(skip)]
+    pub(crate) is_debug: bool,
     /// Tools that the commands start in turn.
     pub(crate) tools: Vec<String>,
     pub(crate) env: BTreeMap<String, String>,
@@ -82,9 +89,38 @@ pub struct Language {
     /// The one package to build, in a Cargo workspace.
     #[serde(skip)]
     pub(crate) member: Option<String>,
+    /// The one binary to build, in a Cargo package.
+    #[serde(skip)]
+    pub(crate) binary: Option<CargoBinary>,
     /// The language as it is built in, if problem.toml has a table for it.
     #[serde(skip)]
     pub(crate) built_in: Option<Box<Language>>,
+}
+
+/// What `--debug` changes in a language's built-in commands.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct DebugSettings {
+    build: Option<Template>,
+    run: Option<Template>,
+    pub env: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum BuildScript {
+    Dotnet,
+}
+
+impl BuildScript {
+    /// The script's name in a build's working folder.
+    pub(crate) const FILE: &str = ".build.sh";
+
+    pub(crate) fn text(self) -> &'static str {
+        match self {
+            Self::Dotnet => include_str!("dotnet.sh"),
+        }
+    }
 }
 
 /// How the files of a program are put together.
@@ -118,6 +154,8 @@ pub(crate) struct Tool {
     /// The command that tells the tool's version, if that isn't `--version`.
     pub version: Option<String>,
     pub locate_from_root: bool,
+    /// Whether the executable lies in its prefix itself, and not in a `bin` folder.
+    pub lies_in_prefix: bool,
     pub pattern: Option<TableRegex>,
     /// What the tool needs from its prefix beyond the usual folders.
     pub folders: Vec<String>,
@@ -193,6 +231,21 @@ impl Language {
         }
     }
 
+    /// The language as `--debug` builds and runs it. problem.toml's own commands stay as they are.
+    pub(crate) fn for_debugging(mut self) -> Self {
+        if !self.is_customised() {
+            self.build = self.debug.build.take().or(self.build);
+            self.run = self.debug.run.take().unwrap_or(self.run);
+        }
+        self.is_debug = true;
+        self
+    }
+
+    /// The script that the build command starts, if it is ours.
+    pub(crate) fn script(&self) -> Option<BuildScript> {
+        self.build_script.filter(|_| !self.has_custom_build())
+    }
+
     /// The build command, unless there is none or problem.toml has emptied it.
     pub(crate) fn build_command(&self) -> Option<&Template> {
         (self.build.as_ref()).filter(|build| !build.text.trim().is_empty())
@@ -205,7 +258,9 @@ impl Language {
 
     /// The command that starts the language's compiler or interpreter.
     pub(crate) fn first_command(&self) -> &Template {
-        self.build_command().unwrap_or(&self.run)
+        self.build_command()
+            .filter(|_| self.script().is_none())
+            .unwrap_or(&self.run)
     }
 
     pub(crate) fn has_custom_build(&self) -> bool {

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use grader_model::LanguageSettings;
 use serde::Deserialize;
 
 use super::{Language, Tool, template};
 use crate::pattern::regex;
+use crate::toolchain::on_path;
 use crate::{BuildError, Explanation};
 
 /// Where several languages share an extension or a folder has several manifests, the first wins.
@@ -26,6 +27,11 @@ pub struct Languages {
 
 impl Languages {
     pub fn built_in() -> Self {
+        static TABLE: LazyLock<Languages> = LazyLock::new(Languages::read_table);
+        TABLE.clone()
+    }
+
+    fn read_table() -> Self {
         #[derive(Deserialize)]
         struct File {
             env: BTreeMap<String, String>,
@@ -98,6 +104,20 @@ impl Languages {
         }
         let mut commands = settings.build.iter().chain(&settings.run);
         commands.try_for_each(|command| template::check(command))
+    }
+
+    /// Adds the languages of `other` that have extensions which none of these has.
+    pub fn with_those_of(mut self, other: &Self) -> Self {
+        for language in other.iter() {
+            if !language
+                .extensions
+                .iter()
+                .all(|it| self.is_source(&Path::new("a").with_extension(it)))
+            {
+                Arc::make_mut(&mut self.languages).push(language.clone());
+            }
+        }
+        self
     }
 
     /// The variables that every build and run gets.
@@ -186,7 +206,8 @@ impl Languages {
             first.is_some_and(|first| self.tool(first).map_or(first, |(key, _)| key) == wanted)
         };
         // Kotlin runs on `java` too, but a bare `java` command means Java.
-        (self.iter().filter(runs)).min_by_key(|language| language.hello.is_none())
+        (self.iter().filter(runs))
+            .min_by_key(|language| (language.name != wanted, language.hello.is_none()))
     }
 }
 
@@ -199,8 +220,21 @@ fn inherit<T: serde::de::DeserializeOwned>(
         let mut merged = parent.cloned().unwrap_or_default();
         merged.extend(entry.clone());
         merged.remove("like");
+        if let Some(toml::Value::Table(fallback)) = merged.remove("fallback")
+            && !is_installed(&merged)
+            && is_installed(&fallback)
+        {
+            merged.remove("build_script");
+            merged.extend(fallback);
+        }
         (name.clone(), merged.try_into().expect("a valid entry"))
     })
+}
+
+/// Whether PATH has the first of an entry's `tools`.
+fn is_installed(entry: &toml::Table) -> bool {
+    let tool = entry.get("tools").and_then(|tools| tools.get(0)?.as_str());
+    tool.is_some_and(|name| on_path(name.as_ref()).next().is_some())
 }
 
 #[cfg(test)]

@@ -5,7 +5,6 @@
 
 mod log;
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use grader_files::{Key, is_native};
@@ -13,11 +12,9 @@ use grader_model::MemoryFault;
 pub use log::{Finding, MemoryLog};
 use oj_sandbox::{Bytes, Input, Sandbox};
 
-use crate::cache::CacheEntry;
-use crate::compile::{self, Build, store_files};
+use crate::compile::{self, Build, Instrument, Instrumentation};
 use crate::health::run_trial;
 use crate::invocation::CommandBuilder;
-use crate::language::Assembly;
 use crate::language::template::Word;
 use crate::sources::SourceSet;
 use crate::spec::first_bytes;
@@ -25,10 +22,18 @@ use crate::{BuildError, Builder, Language, Languages, OwnSource, Program, Progra
 
 /// How the name of each process's log starts. It lies in the folder where the process started.
 const LOG: &str = ".memcheck-";
-const COMPILERS: [&str; 6] = ["cc", "gcc", "clang", "c++", "g++", "clang++"];
-const WRAPPER: &str = include_str!("compiler.sh");
+
+pub(crate) const WRAPPER: &str = include_str!("compiler.sh");
 const MANUAL: [&str; 2] = ["c", "cpp"];
-const AUTOMATIC: [&str; 5] = ["go", "java", "javascript", "python", "rust"];
+const AUTOMATIC: [&str; 7] = [
+    "csharp",
+    "go",
+    "java",
+    "javascript",
+    "kotlin",
+    "python",
+    "rust",
+];
 
 /// A student's `.valgrindrc` could suppress every error, so only these options count.
 const OPTIONS: &str = "--command-line-only=yes --tool=memcheck --quiet --vgdb=no --xml=yes \
@@ -40,15 +45,6 @@ int main(void) {
     for (int i = 0; i < 9; i++) *(volatile char *)malloc(9) = 0;
 }
 ";
-
-/// How a compiler is made to prepare a program for the check.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Instrumentation {
-    /// An optimiser would remove unused allocations and reads.
-    Unoptimised,
-    /// Some programs link only if they are optimised, as C's `inline` functions do.
-    AsWritten,
-}
 
 /// Who frees a program's memory.
 #[derive(Debug, PartialEq)]
@@ -77,48 +73,13 @@ impl MemoryManagement {
     }
 }
 
+pub(crate) fn is_c_or_cpp(file: &Path, table: &Languages) -> bool {
+    is_in(&MANUAL, file, table)
+}
+
 fn is_in(languages: &[&str], file: &Path, table: &Languages) -> bool {
     let mut languages = languages.iter().flat_map(|name| table.named(name));
     languages.any(|language| language.is_code(file))
-}
-
-pub(crate) fn may_compile_c(builder: &Builder, language: &Language, sources: &SourceSet) -> bool {
-    let is_c = |file: &PathBuf| is_in(&MANUAL, file, builder.languages);
-    is_c(&sources.entry) || (language.assembly == Assembly::Make && sources.files.keys().any(is_c))
-}
-
-impl Instrumentation {
-    /// Makes the build command `words`, and whatever it starts, call compilers through a wrapper.
-    pub(crate) fn apply(
-        self,
-        builder: &Builder,
-        words: &mut [Word],
-        build: &mut CommandBuilder,
-    ) -> Result<CacheEntry, BuildError> {
-        let first = PathBuf::from(words[0].text());
-        let name = first
-            .file_name()
-            .and_then(OsStr::to_str)
-            .unwrap_or_default();
-        // A compiler may have a version or a target in its name, as in `gcc-12`.
-        let is_compiler = name.split('-').any(|part| COMPILERS.contains(&part));
-        let mut names = Vec::from(COMPILERS);
-        names.retain(|name| is_compiler || build.use_tool(name.as_ref()).is_ok());
-        let files = names.iter().map(|name| (name.into(), WRAPPER.as_bytes()));
-        let wrappers = store_files(&builder.cache, &Vec::from_iter(files))?;
-        build.view.reveal(&wrappers.files, &builder.secrets);
-        build.first_on_path = Some(wrappers.files.clone());
-        // The variables are part of the build's key, and PATH isn't.
-        build.set_literal("GRADER_WRAPPERS", &wrappers.files);
-        if self == Self::Unoptimised {
-            build.set("GRADER_UNOPTIMISED", "1");
-        }
-        if is_compiler {
-            build.set_literal("GRADER_COMPILER", &first);
-            words[0] = Word::Literal(wrappers.files.join(COMPILERS[0]).into());
-        }
-        Ok(wrappers)
-    }
 }
 
 impl Builder<'_> {
@@ -129,13 +90,7 @@ impl Builder<'_> {
         run: &mut CommandBuilder,
         on_build: &dyn Fn(&Language),
     ) -> Result<Build, BuildError> {
-        let mut attempt = |how| compile::build(self, spec, Some(how), run, on_build);
-        let built = match attempt(Instrumentation::Unoptimised) {
-            Err(BuildError::Compile(_) | BuildError::Toolchain(_)) => {
-                attempt(Instrumentation::AsWritten)
-            }
-            other => other,
-        };
+        let built = compile::build_instrumented(self, spec, Instrument::Valgrind, run, on_build);
         let mut build = built.map_err(|error| match error {
             BuildError::Compile(error) => BuildError::toolchain(
                 format!(
@@ -183,7 +138,10 @@ impl Builder<'_> {
     fn find_known_leak(&self) -> Result<(), BuildError> {
         let c = self.languages.named("c")?.without_overrides();
         let mut sources = SourceSet::probe(&c, "leak", LEAK).expect("C has an extension");
-        sources.instrumentation = Some(Instrumentation::Unoptimised);
+        sources.instrumentation = Some(Instrumentation {
+            instrument: Instrument::Valgrind,
+            is_optimised: false,
+        });
         let own = [OwnSource {
             name: sources.entry.clone(),
             text: LEAK.into(),

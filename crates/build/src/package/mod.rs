@@ -21,7 +21,7 @@ pub(crate) use submission_rules::check_submission;
 use walkdir::WalkDir;
 
 use crate::paths::is_hidden;
-use crate::spec::{SpecKind, whole_workspace};
+use crate::spec::SpecKind;
 use crate::{BuildError, Languages, ProgramSpec};
 
 /// The most files in a program, since a link can lead a walk through a whole disk.
@@ -71,9 +71,14 @@ impl ProgramSpec {
         languages: &Languages,
     ) -> Result<Self, BuildError> {
         let (Some(path), None) = (known_solution(text.as_ref(), problem), language) else {
-            let mut spec = Self::parse(text, Path::new("."), language, languages)?;
-            spec.target = whole_workspace(&spec.target, languages).unwrap_or(spec.target);
-            return Ok(spec);
+            let spec = Self::parse(text, Path::new("."), language, languages)?;
+            // `--language rust` asks for the file alone.
+            let is_alone = language.is_some() && matches!(spec.target, SpecKind::Source { .. });
+            return Ok(if is_alone {
+                spec
+            } else {
+                spec.in_cargo_project(languages)
+            });
         };
         let program = PackagedProgram {
             path,

@@ -14,7 +14,7 @@ use crate::pattern::regex;
 use crate::spec::SpecKind;
 use crate::{Builder, Language, ProgramSpec};
 
-fn has_extension(path: &Path, list: &str) -> bool {
+pub(super) fn has_extension(path: &Path, list: &str) -> bool {
     (path.extension()).is_some_and(|found| is_one_of(found.as_encoded_bytes(), list))
 }
 

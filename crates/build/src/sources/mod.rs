@@ -10,9 +10,11 @@ mod layout;
 pub(crate) mod libraries;
 pub(crate) mod named_entry;
 mod own_files;
+mod programs;
 mod python_package;
 mod references;
 pub(crate) mod scripts;
+pub(crate) mod shared;
 mod stubs;
 pub(crate) mod testlib;
 
@@ -28,11 +30,12 @@ pub(crate) use libraries::is_library;
 pub use libraries::is_own_jar;
 use oj_sandbox::{Level, Sandbox};
 pub(crate) use own_files::{OwnFiles, is_foreign};
+pub use programs::programs_among;
 pub use python_package::imports_package;
 pub(crate) use references::{UsedFile, files_used_by, references_in, without_comments};
 
+use crate::compile::Instrumentation;
 use crate::language::Assembly;
-use crate::memcheck::Instrumentation;
 use crate::package::describe_missing;
 use crate::paths::names_in;
 use crate::spec::SpecKind;
@@ -74,11 +77,13 @@ pub(crate) struct SourceSet {
     pub included: Vec<PathBuf>,
     /// Further folders of the copy in which headers or modules are looked for.
     pub search_folders: Vec<PathBuf>,
+    /// The problem's `library` folders, if the program uses any of their files.
+    pub library_folders: Vec<PathBuf>,
     /// The jars or objects that the program is linked with, where they lie.
     pub libraries: Vec<PathBuf>,
     /// The names by which the problem starts a project's executables.
     pub called: Vec<String>,
-    /// Present if the program is built for a memory check.
+    /// Present if the program is built for a memory check or with sanitizers.
     pub instrumentation: Option<Instrumentation>,
 }
 
@@ -122,10 +127,11 @@ impl SourceSet {
         let folder = spec.own_folder();
         let stated = spec.entry_point.as_ref();
         let is_folder = matches!(spec.target, SpecKind::Folder { .. });
-        let listed = if is_folder {
-            own.below(folder)
-        } else {
-            Vec::new()
+        let binary = spec.target.language().and_then(|it| it.binary.as_ref());
+        let listed = match binary {
+            Some(binary) => binary.needed_among(own.below(folder)),
+            None if is_folder => own.below(folder),
+            None => Vec::new(),
         };
         let (language, entry) = match (&spec.target, stated.zip(spec.target.language())) {
             (_, Some((stated, language))) => (language.clone(), stated.file.clone()),
@@ -167,7 +173,10 @@ impl SourceSet {
             sources.search_folders = names_in(&sources.root, &stated.search_folders);
         }
         if language.is_project() {
-            sources.called = named_entry::called_stems(builder, spec);
+            sources.called = Vec::from_iter(binary.map(|binary| binary.name.clone()));
+            sources
+                .called
+                .extend(named_entry::called_stems(builder, spec));
         }
         if let Some(class) = stated.and_then(|stated| stated.class.clone()) {
             sources.class = class;
@@ -182,6 +191,26 @@ impl SourceSet {
         sources.runs_in_working_folder =
             is_copied || (reads_its_files && builder.shares_folder_with_case_files(spec));
         Ok((language, sources))
+    }
+
+    /// The further folders in which headers or modules are looked for.
+    pub(crate) fn search_path(&self) -> Vec<PathBuf> {
+        [&self.search_folders[..], &self.library_folders].concat()
+    }
+
+    /// The user's files that the build or the program reads.
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        let original = |name| self.root.join(self.renamed.get(name).unwrap_or(name));
+        let others = self
+            .outside
+            .iter()
+            .chain(&self.libraries)
+            .chain(&self.implicit_files);
+        self.files
+            .keys()
+            .map(original)
+            .chain(others.cloned())
+            .collect()
     }
 
     /// Adds a file that isn't named on the compiler's command line.

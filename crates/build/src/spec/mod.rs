@@ -1,6 +1,7 @@
 //! What a PROGRAM string names: a source, a folder, an executable, a script or a command.
 
 pub(crate) mod arguments;
+mod cargo_binary;
 mod target;
 mod workspace;
 
@@ -8,6 +9,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
+pub(crate) use cargo_binary::{CargoBinary, as_cargo_binary};
 use grader_files::{from_current_folder, near_name};
 use grader_model::{PackagedProgram, Problem, ProblemProgram, ProgramSource, Purpose};
 pub(crate) use target::{SpecKind, first_bytes, shebang};
@@ -41,6 +43,16 @@ pub struct ProgramSpec {
     /// The [base](Purpose::base) of `exact_purpose`, which decides all but what checks need.
     pub(crate) purpose: Purpose,
     pub(crate) exact_purpose: Purpose,
+    pub(crate) debug: Option<DebugBuild>,
+}
+
+/// A build with sanitizers and assertions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DebugBuild {
+    /// The program as its author runs it: with warnings, and without `ONLINE_JUDGE`.
+    Local,
+    /// The very code that was judged, to find where it crashed.
+    AsJudged,
 }
 
 /// Where a folder's program starts, which would otherwise be guessed. Paths are absolute.
@@ -72,6 +84,7 @@ impl ProgramSpec {
             shown_as: None,
             purpose: Purpose::Program,
             exact_purpose: Purpose::Program,
+            debug: None,
         }
     }
 
@@ -115,6 +128,13 @@ impl ProgramSpec {
         Ok(Self::solution(target, words, base))
     }
 
+    /// The same program, as Cargo must be given it if it is a part of a package or a workspace.
+    pub(crate) fn in_cargo_project(mut self, languages: &Languages) -> Self {
+        self.target = as_cargo_binary(&self.target, languages).unwrap_or(self.target);
+        self.target = whole_workspace(&self.target, languages).unwrap_or(self.target);
+        self
+    }
+
     /// A program that the problem names.
     pub fn own(
         program: &ProblemProgram,
@@ -128,6 +148,10 @@ impl ProgramSpec {
             ProgramSource::Given(text) => Self::parse(text, Path::new("."), None, languages),
             ProgramSource::Packaged(packaged) => Self::packaged(packaged, problem, languages),
         };
+        let spec = spec.map(|spec| match spec.packaged {
+            Some(_) => spec,
+            None => spec.in_cargo_project(languages),
+        });
         spec.map(Self::of_problem).map_err(|error| match error {
             BuildError::NotInstalled { .. } => error,
             _ => {
@@ -135,6 +159,18 @@ impl ProgramSpec {
                 why.cause = format!("{}: {}", program.origin, why.cause);
                 BuildError::Usage(why)
             }
+        })
+    }
+
+    /// One of the problem's `solutions`.
+    pub fn listed(
+        program: &ProblemProgram,
+        problem: &Problem,
+        languages: &Languages,
+    ) -> Result<Self, BuildError> {
+        Ok(Self {
+            of_problem: false,
+            ..Self::own(program, problem, languages)?.solving()
         })
     }
 
@@ -178,6 +214,13 @@ impl ProgramSpec {
         }
     }
 
+    pub fn for_debugging(self, debug: DebugBuild) -> Self {
+        Self {
+            debug: Some(debug),
+            ..self
+        }
+    }
+
     pub fn is_solution(&self) -> bool {
         self.is_solution
     }
@@ -193,7 +236,9 @@ impl ProgramSpec {
 
     /// The program as the user knows it: its path, or its command.
     pub fn display_name(&self) -> String {
+        let binary = self.target.language().and_then(|it| it.binary.as_ref());
         let first = match &self.target {
+            _ if let Some(binary) = binary => &binary.source,
             SpecKind::Tool(name) => Path::new(name),
             target => target.path().unwrap_or("grader".as_ref()),
         };
@@ -210,9 +255,13 @@ impl ProgramSpec {
 
     /// `language` with the settings that apply to this program.
     pub(crate) fn settings_of(&self, language: &Language) -> Language {
-        match self.uses_overrides {
+        let language = match self.uses_overrides {
             true => language.clone(),
             false => language.without_overrides(),
+        };
+        match self.debug {
+            Some(DebugBuild::Local) => language.for_debugging(),
+            _ => language,
         }
     }
 

@@ -156,7 +156,15 @@ impl Toolchain {
 
     pub(crate) fn show_in(&self, view: &mut View, tool: Option<&Tool>, secrets: &Secrets) {
         view.show(&self.executable, secrets);
-        for place in &self.places {
+        let real = tool
+            .filter(|tool| tool.lies_in_prefix)
+            .and_then(|_| self.executable.canonicalize().ok());
+        for place in self
+            .places
+            .iter()
+            .map(PathBuf::as_path)
+            .chain(real.as_deref().and_then(Path::parent))
+        {
             match place.ends_with("site-packages") {
                 true => view.show(place, secrets),
                 false => view.show_prefix(place, tool.map_or(&[], |tool| &tool.folders), secrets),
@@ -190,6 +198,14 @@ pub(crate) fn stamp(path: &Path) -> String {
         |_| String::new(),
         |f| format!("{} {} {}.{}", f.ino(), f.size(), f.ctime(), f.ctime_nsec()),
     )
+}
+
+/// A value that changes whenever a tool's name may have come to mean another installation.
+pub fn toolchain_key() -> String {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
+    let stamps = String::from_iter(folders.map(|folder| stamp(&folder)));
+    record_key(&std::env::current_exe().unwrap_or_default(), &stamps).to_string()
 }
 
 fn record_key(found: &Path, locate: &str) -> blake3::Hash {

@@ -71,7 +71,7 @@ impl View {
         self.own_folder = Some(own.to_owned());
     }
 
-    fn show_folder(&mut self, folder: &Path, languages: &Languages, secrets: &Secrets) {
+    pub(crate) fn show_folder(&mut self, folder: &Path, languages: &Languages, secrets: &Secrets) {
         // A folder such as target/release holds every other product of a build as well.
         let in_build_output = || folder.ancestors().take(4).any(is_build_output);
         if is_system(folder) && self.shows(folder) {

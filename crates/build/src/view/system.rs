@@ -41,7 +41,7 @@ const SYSTEM_EXTRAS: [&str; 14] = [
     "/sys/kernel/mm/transparent_hugepage",
 ];
 /// Distributions move parts of these runtimes to /etc, and link to them from /usr.
-const RUNTIMES_IN_ETC: [&str; 5] = ["java", "ld-musl", "perl", "pypy", "python"];
+const RUNTIMES_IN_ETC: [&str; 6] = ["java", "ld-musl", "mono", "perl", "pypy", "python"];
 
 impl View {
     pub(crate) fn of_system(secrets: &Secrets) -> Self {
@@ -72,12 +72,14 @@ impl View {
             false => {
                 PREFIX_FOLDERS.contains(&name)
                     || TOOLCHAIN_EXTRAS.contains(&name)
-                    || extras.iter().any(|extra| extra == name)
                     // A cross or conda compiler has a system root of its own.
                     || name.contains("-linux-")
             }
         };
         self.show_named(prefix, wanted, secrets);
+        for extra in extras.iter().filter(|_| !personal) {
+            self.show(&prefix.join(extra), secrets);
+        }
     }
 
     fn show_named(&mut self, folder: &Path, wanted: impl Fn(&str) -> bool, secrets: &Secrets) {

@@ -63,6 +63,8 @@ impl HandIn {
 pub struct CleanCopy {
     pub files: BTreeMap<PathBuf, Vec<u8>>,
     pub notes: Vec<String>,
+    /// The folders that only wrapped the files, and were dropped from their paths.
+    pub wrapper: PathBuf,
     /// A hash that is the same for the same program, whatever its files' names, line ends and documents.
     pub fingerprint: blake3::Hash,
 }

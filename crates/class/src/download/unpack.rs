@@ -60,7 +60,7 @@ pub(super) fn clean_copy(
     if !files.keys().any(is_work) {
         return Err(unpacker.no_source(files));
     }
-    let mut files = wrappers::remove(files, classifier);
+    let (mut files, wrapper) = wrappers::remove(files, classifier);
     let optional = files.keys().filter(|path| classifier.is_optional(path));
     for path in Vec::from_iter(optional.cloned()) {
         let below = format!("{path}/");
@@ -90,6 +90,7 @@ pub(super) fn clean_copy(
     Ok(CleanCopy {
         files,
         notes,
+        wrapper,
         fingerprint,
     })
 }

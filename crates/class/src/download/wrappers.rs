@@ -2,6 +2,7 @@
 //! empty ones that nothing uses.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use grader_build::imports_package;
 use grader_files::{is_one_of, to_utf8};
@@ -47,7 +48,12 @@ fn names_in_programs(files: &FileContents, classifier: &FileClassifier) -> BTree
     names
 }
 
-pub(super) fn remove(mut files: FileContents, classifier: &FileClassifier) -> FileContents {
+/// Also gives the folders that were removed.
+pub(super) fn remove(
+    mut files: FileContents,
+    classifier: &FileClassifier,
+) -> (FileContents, PathBuf) {
+    let mut removed = PathBuf::new();
     for _ in 0..DEEPEST_FOLDER {
         let Some(wrapper) = wrapper(&files, classifier) else {
             break;
@@ -55,8 +61,9 @@ pub(super) fn remove(mut files: FileContents, classifier: &FileClassifier) -> Fi
         let lift = |path: &str| path.strip_prefix(&wrapper).unwrap_or(path).to_owned();
         files =
             FileContents::from_iter(files.into_iter().map(|(path, bytes)| (lift(&path), bytes)));
+        removed.push(wrapper);
     }
-    files
+    (files, removed)
 }
 
 /// The top folder, with its slash, that holds the whole program and whose name it can't depend on.

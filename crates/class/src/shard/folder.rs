@@ -135,6 +135,12 @@ impl ShardRow {
             || !submission.cases.iter().all(CaseResult::is_valid)
             || submission.student.is_none()
             || submission.review.is_some()
+            || submission.parts.len() != problem.parts.len()
+            || !problem
+                .parts
+                .iter()
+                .zip(&submission.parts)
+                .all(|(summary, part)| summary.fits(&part.score))
         {
             Some("the results don't fit the problem")
         } else if id.contains('/')

@@ -1,6 +1,7 @@
 //! From one case to its verdict: get the answer, run the solution, and judge what came out.
 
 mod answer;
+mod attached;
 mod check;
 mod checker;
 mod command_faults;
@@ -22,6 +23,7 @@ use std::io::Read;
 use std::path::Path;
 
 pub(crate) use answer::{Answers, rejection_of_file};
+pub(crate) use attached::Streams;
 pub(crate) use check::{CheckError, check_tools_and_driver};
 use grader_compare::protocol::Decision;
 use grader_compare::{CompareError, Compared, compare};
@@ -366,12 +368,16 @@ impl<'a> CaseJudge<'a> {
             evidence_of(&mut result).stderr = self.solution.runnable.stderr_sample(&outcome.stderr);
         } else {
             result.cause = Cause::near_limit(usage, self.solution.limits).map(Box::new);
+            if self.context.keeps_stderr && outcome.stderr.total() > 0 {
+                evidence_of(&mut result).stderr =
+                    self.solution.runnable.stderr_sample(&outcome.stderr);
+            }
         }
         Ok(result)
     }
 }
 
-fn accepted(credit: Credit) -> CaseResult {
+pub(crate) fn accepted(credit: Credit) -> CaseResult {
     CaseResult {
         verdict: Verdict::Accepted,
         credit,

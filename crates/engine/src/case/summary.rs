@@ -22,7 +22,7 @@ impl FailedCase {
 
 /// A case's summary, with the start of its input and of its files.
 pub(crate) fn summary_of(context: &Context, case: &Case) -> CaseSummary {
-    let (input, own_time) = (&case.input, context.problem.rules(case).time);
+    let input = &case.input;
     let entries = context.list(&input.files).unwrap_or_default();
     let files = entries
         .iter()
@@ -41,11 +41,7 @@ pub(crate) fn summary_of(context: &Context, case: &Case) -> CaseSummary {
     CaseSummary {
         input: Text::of(&input.stdin).sample(context),
         command: case.is_more_than_an_input().then(|| command.into()),
-        time_limit: if context.has_time_flag {
-            None
-        } else {
-            own_time
-        },
+        time_limit: context.problem.own_time(case, context.has_time_flag),
         ..CaseSummary::of(case)
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use grader_files::{CaseFile, CaseFileError, atomic, digest};
-use grader_formats::{NewCases, new_cases, whole_problem};
+use grader_formats::{CasePaths, NewCases, new_cases, whole_problem};
 use grader_model::Case;
 use grader_model::Problem;
 
@@ -59,7 +59,22 @@ impl<'a> CaseWriter<'a> {
         input: &[u8],
         answer: &[u8],
     ) -> Result<PathBuf, EngineError> {
-        let paths = self.names.reserve(label);
+        Ok(self.add_named(Some(label), input, Some(answer))?.input)
+    }
+
+    /// Adds a case that may have no answer yet. With no `label`, it takes the first free number.
+    pub(crate) fn add_named(
+        &mut self,
+        label: Option<&str>,
+        input: &[u8],
+        answer: Option<&[u8]>,
+    ) -> Result<CasePaths, EngineError> {
+        let paths = match label {
+            Some(label) => self.names.reserve(label),
+            None => self
+                .names
+                .reserve_numbered(self.problem.all_cases().count() + 1),
+        };
         let write = |path: &Path, mut content: &[u8]| {
             let written = atomic::create_synced(path, &mut content);
             written.map_err(|cause| EngineError::Unwritable(self.problem.shown(path), cause))
@@ -67,10 +82,15 @@ impl<'a> CaseWriter<'a> {
         // If we are killed in between, an input with no answer is still a case.
         write(&paths.input, input)?;
         // A package has an answer's file even where it is empty.
-        if self.problem.takes_answers_from_reference() || self.problem.package.is_some() {
+        if let Some(answer) = answer
+            && (self.problem.takes_answers_from_reference() || self.problem.package.is_some())
+        {
             write(&paths.answer, answer).inspect_err(|_| drop(fs::remove_file(&paths.input)))?;
         }
-        let shown = self.problem.shown(&paths.input);
+        let shown = CasePaths {
+            input: self.problem.shown(&paths.input),
+            answer: self.problem.shown(&paths.answer),
+        };
         self.inputs.insert(blake3::hash(input), paths.input);
         Ok(shown)
     }

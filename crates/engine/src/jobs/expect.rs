@@ -8,12 +8,15 @@ use std::sync::Arc;
 
 use grader_files::digest;
 use grader_formats::{WriteError, write_answers};
-use grader_model::{Case, CaseKind, Cause, Expected, Mode, Problem, Stream};
+use grader_model::{
+    Case, CaseKind, CaseResult, Cause, Credit, Expected, Mode, Problem, Report, Stream, Submission,
+    Verdict,
+};
 use oj_sandbox::Bytes;
 
 use super::case_writer::remove_abandoned_files;
 use crate::Engine;
-use crate::case::{CaseJudge, FailedCase};
+use crate::case::{CaseJudge, FailedCase, accepted, summary_of};
 use crate::error::EngineError;
 use crate::event::Event;
 use crate::run::RunError;
@@ -47,9 +50,34 @@ pub enum AnswerStatus {
     Skipped,
 }
 
+impl AnswerStatus {
+    fn as_result(&self) -> CaseResult {
+        let failed = |verdict, message: &str| {
+            CaseResult::failed(
+                verdict,
+                Cause::Other {
+                    message: message.into(),
+                },
+            )
+        };
+        match self {
+            Self::Current | Self::Written(..) | Self::Updated(_) => accepted(Credit::Full),
+            Self::Stale(failure) | Self::Failed(failure) => failure.result.clone(),
+            Self::Missing => failed(Verdict::WrongAnswer, "the answer is missing"),
+            Self::Unwritable(error) => failed(Verdict::JudgeError, &error.to_string()),
+            Self::Linked(_) | Self::Handwritten(_) => failed(
+                Verdict::JudgeError,
+                "the answer is stale, and can't be replaced",
+            ),
+            Self::Skipped => CaseResult::default(),
+        }
+    }
+}
+
 impl Engine<'_> {
     /// Runs the reference on every case, and emits [`Event::AnswerSettled`] for each in order.
-    pub fn expect(&self) -> Result<(), EngineError> {
+    /// In the report, the reference passes each case whose answer is now current.
+    pub fn expect(&self) -> Result<Report, EngineError> {
         let Job::Expect(writes) = self.settings.job else {
             unreachable!("the engine was made for another job")
         };
@@ -76,10 +104,12 @@ impl Engine<'_> {
                 self.emit(Event::CaseFinished);
                 Some(status)
             };
+            let mut results = Vec::with_capacity(count);
             let settle = |index: usize, status: Option<AnswerStatus>| {
                 let case = &problem.cases[index];
                 let status = &status.unwrap_or(AnswerStatus::Skipped);
                 self.emit(Event::AnswerSettled { case, status });
+                results.push(status.as_result());
             };
             session.announce(reference.limits, 1);
             let judge = || CaseJudge::new(context, &reference);
@@ -87,7 +117,17 @@ impl Engine<'_> {
                 .scheduler
                 .in_order(Tasks::all(count), judge, work, settle);
             session.finish();
-            Ok(())
+            let mut report = self.report();
+            let mut submission = Submission::new(&reference.name, &report.problem);
+            (submission.language, submission.limits) =
+                (reference.language_name(), Some(reference.limits));
+            for (index, result) in results.iter().enumerate() {
+                if result.evidence.is_some() {
+                    report.problem.cases[index] = summary_of(context, &problem.cases[index]);
+                }
+            }
+            report.submissions.push(submission.scored(problem, results));
+            Ok(report)
         })
     }
 }

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
 
 use grader_build::{Languages, ProgramSpec};
 use grader_files::{CaseFile, CaseFileError, SavedAs};
@@ -18,8 +17,7 @@ use super::rerun::Machine;
 use super::runnable::Runnable;
 use crate::scheduler::lock;
 
-/// The limits of a check's command.
-const COMMAND_TIME: Duration = Duration::from_secs(60);
+/// The memory limit of a check's command.
 const COMMAND_MEMORY: Bytes = Bytes::mib(2048);
 
 pub(crate) struct Context<'a> {
@@ -35,7 +33,9 @@ pub(crate) struct Context<'a> {
     pub cold: bool,
     pub interrupted: fn() -> bool,
     pub open_executor: &'a OpenExecutor,
-    pub machine: Machine,
+    pub machine: Arc<Machine>,
+    /// Whether a case that passes keeps its standard error too.
+    pub keeps_stderr: bool,
     /// The first case file that was converted from each encoding.
     pub conversions: Mutex<BTreeMap<SavedAs, PathBuf>>,
 }
@@ -113,20 +113,19 @@ impl Context<'_> {
         })
     }
 
-    /// A program's limits on one case. The case's own time limit gives way only to the flag.
+    /// A program's limits on one case.
     pub(crate) fn limits_on(&self, case: &Case, limits: Limits) -> Limits {
-        let own_time = self.problem.rules(case).time;
-        if case.check() == Some(&Check::Command) {
-            // A solution's limits aren't meant for a linter.
-            return Limits {
-                time: own_time.unwrap_or(COMMAND_TIME),
+        let time = self
+            .problem
+            .own_time(case, self.has_time_flag)
+            .unwrap_or(limits.time);
+        match case.check() {
+            Some(Check::Command) => Limits {
+                time,
                 memory: COMMAND_MEMORY,
                 output: None,
-            };
-        }
-        match own_time {
-            Some(time) if !self.has_time_flag => Limits { time, ..limits },
-            _ => limits,
+            },
+            _ => Limits { time, ..limits },
         }
     }
 

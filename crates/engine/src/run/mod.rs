@@ -18,7 +18,7 @@ pub(crate) use ending::{evidence_of, failed, judge_error, verdict_of};
 pub use error::Role;
 pub(crate) use error::RunError;
 pub(crate) use executor::{CHECKER_FOLDER, Invocation, OpenExecutor, RunArgs};
-pub(crate) use rerun::Machine;
+pub use rerun::Machine;
 pub use runnable::Runnable;
 pub(crate) use runner::{CommandRun, Execution, Runner};
 pub(crate) use sandboxed::{Sandboxed, kill_limits};

@@ -14,7 +14,8 @@ use super::runner::Execution;
 const MOST_FAILED_RERUNS: u32 = 3;
 
 /// The machine that all runs share.
-pub(crate) struct Machine {
+#[derive(Debug)]
+pub struct Machine {
     /// Ordinary runs hold this for reading, and a run that must be alone holds it for writing.
     turns: RwLock<()>,
     /// Counts the processes that the kernel has killed for want of memory.
@@ -44,6 +45,12 @@ fn rerun_reason(outcome: &Outcome, limits: Limits) -> Option<RerunReason> {
         None if outcome.memory > limits.memory => None,
         None if outcome.cpu > limits.time => Some(RerunReason::Time),
         None => (outcome.exit == Exit::Signal(Signal::KILL)).then_some(RerunReason::Killed),
+    }
+}
+
+impl Default for Machine {
+    fn default() -> Self {
+        Self::new(oj_sandbox::host::oom_kills)
     }
 }
 

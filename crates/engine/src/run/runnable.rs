@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use grader_build::{Diagnosis, Program};
+use grader_build::{Diagnosis, Program, ProgramSpec, sanitizer_excerpt};
 use grader_model::{Case, Cause, Limits, NotRun, Problem, Purpose, Sample};
 use oj_sandbox::{Bytes, Captured, Error as SandboxError, Outcome, Policy};
 
@@ -28,6 +28,8 @@ pub struct Runnable {
     pub(crate) program: Program,
     /// The program as the user knows it, for messages.
     pub(crate) name: String,
+    /// What the program was built from, so that it can be built again for debugging.
+    pub(crate) spec: Option<ProgramSpec>,
     pub(crate) limits: Limits,
     pub(crate) reruns: RerunBudget,
     /// A solution's builds for each of the problem's purposes after the first.
@@ -101,7 +103,8 @@ impl Runnable {
         let first = (context.open_executor)(policy.clone(), &program, limits.memory)?;
         tracing::debug!(program = name, ?limits, "ready to run");
         Ok(Self {
-            warm: match context.cold {
+            spec: None,
+            warm: match context.cold || program.is_debug() {
                 true => WarmStart::default(),
                 false => WarmStart::of(&program),
             },
@@ -135,6 +138,10 @@ impl Runnable {
         (context.open_executor)(policy, &self.program, self.limits.memory)
     }
 
+    pub(super) fn drop_first_executor(&self) {
+        lock(&self.first).take();
+    }
+
     pub(crate) fn language_name(&self) -> Option<String> {
         Some(self.program.language.as_ref()?.name.clone())
     }
@@ -161,7 +168,8 @@ impl Runnable {
 
     /// The end of what a run wrote to standard error, with the user's paths in place of ours.
     pub(crate) fn stderr_sample(&self, stderr: &Captured) -> Sample {
-        let raw = Sample::end_of(stderr);
+        let raw = sanitizer_excerpt(stderr)
+            .map_or_else(|| Sample::end_of(stderr), |text| Sample::whole(&text));
         let bytes = self.program.with_user_paths(&raw.bytes).into_owned();
         let size = raw.size - raw.bytes.len() as u64 + bytes.len() as u64;
         Sample { bytes, size }

@@ -168,10 +168,16 @@ impl<'a> Runner<'a> {
         if is_needed {
             let program = &self.runnable.name;
             tracing::debug!(program, "running again with /tmp redirected");
-            self.runnable.redirects_tmp.store(true, Ordering::Relaxed);
-            self.executor = None;
+            self.redirect_tmp();
         }
         is_needed
+    }
+
+    /// Gives every later run a /tmp of its own.
+    pub(crate) fn redirect_tmp(&mut self) {
+        self.runnable.redirects_tmp.store(true, Ordering::Relaxed);
+        self.runnable.drop_first_executor();
+        self.executor = None;
     }
 
     /// Lends the executor to `work`. One that fails is dropped, so the next run gets a new sandbox.

@@ -1,24 +1,34 @@
 //! The flags and the problem's files, resolved once into what a job works from.
 
 mod access;
+mod inputs;
 mod programs;
+mod solutions;
 
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use grader_build::{Languages, ProgramSpec};
-use grader_formats::{LoadOptions, load_problem, validator_examples};
-use grader_model::{Example, LimitSettings, Problem, SETTINGS_FILE};
+use grader_build::{DebugBuild, Languages, ProgramSpec};
+use grader_files::resolved;
+use grader_formats::{
+    FoundProblem, LoadOptions, ProblemError, load_problem, settings_alone, validator_examples,
+};
+use grader_model::{
+    Example, LimitSettings, Limits, Problem, ProblemSummary, Purpose, SETTINGS_FILE, first_line,
+};
 use oj_sandbox::Level;
 
 use crate::case::Validators;
 use crate::error::EngineError;
 use crate::jobs::expect::Writes;
+use crate::run::Machine;
 
 /// What the command line says about the problem and about running programs.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     pub problem: LoadOptions,
     pub reference: Option<OsString>,
@@ -38,6 +48,16 @@ pub struct Options {
     pub cold: bool,
     /// The canonical paths that reports will be written to, which programs must not read.
     pub report_files: Vec<PathBuf>,
+    /// Whether the programs under test are built for debugging, under limits that suit that.
+    pub debug: bool,
+    /// Whether a case that passes keeps its standard error too.
+    pub keeps_stderr: bool,
+    /// Where to record the files that results depend on, if that is wanted.
+    pub inputs: Option<Arc<Mutex<BTreeSet<PathBuf>>>>,
+    /// Present if other engines run beside this one, so that a rerun waits for their cases too.
+    pub machine: Option<Arc<Machine>>,
+    /// Present if the problem is one of many.
+    pub found: Option<FoundProblem>,
 }
 
 /// What the engine will be asked to do, which decides the programs that the problem must have.
@@ -52,6 +72,9 @@ pub enum Job {
         counterexamples: Option<Duration>,
     },
     Expect(Writes),
+    /// One run that isn't judged.
+    Run,
+    Add,
     Generate,
     Stress {
         has_input: bool,
@@ -60,6 +83,10 @@ pub enum Job {
 }
 
 impl Job {
+    pub(crate) fn is_class(self) -> bool {
+        matches!(self, Self::Grade { .. })
+    }
+
     /// How long to search for each student's counterexample, if the job searches.
     pub(crate) fn search_time(self) -> Option<Duration> {
         match self {
@@ -110,8 +137,24 @@ impl Settings {
             }
             options.problem.allow_no_cases = true;
         }
+        options.problem.allow_no_cases |= matches!(job, Job::Run | Job::Add);
         options.problem.replaces_answers = job == Job::Expect(Writes::MissingAndStale);
-        let mut problem = load_problem(&options.problem)?;
+        let mut problem = match load_problem(&options.problem) {
+            // A program can be run by hand whatever state the cases around it are in.
+            Err(error)
+                if job == Job::Run
+                    && options.problem.path.is_none()
+                    && !matches!(error, ProblemError::Settings { .. } | ProblemError::Flag(_)) =>
+            {
+                let mut problem = settings_alone(&resolved(".".as_ref()), &options.problem)?;
+                problem.notices.push(format!(
+                    "no cases were read: {}",
+                    first_line(&error.to_string())
+                ));
+                problem
+            }
+            loaded => loaded?,
+        };
         let examples = match job {
             Job::Verify => validator_examples(&mut problem)?,
             _ => Vec::new(),
@@ -122,14 +165,30 @@ impl Settings {
     pub(crate) fn of_problem(
         mut problem: Problem,
         examples: Vec<Example>,
-        options: Options,
+        mut options: Options,
         job: Job,
     ) -> Result<Self, EngineError> {
         if matches!(job, Job::Expect(_) | Job::Generate | Job::Stress { .. }) {
             // These jobs are about inputs and answers, and a check has neither.
             problem.cases.retain(|case| !case.is_check());
         }
+        if job == Job::Run {
+            problem
+                .cases
+                .retain(|case| case.kind.has_outputs() && case.purpose() == Purpose::Program);
+            (problem.unit, problem.checkers) = (None, Vec::new());
+            problem.left_out.clear();
+            if problem.interactor.take().is_some() {
+                problem.cases.clear();
+            }
+        }
+        if options.debug {
+            options.limits = options.limits.or(debug_limits(&problem));
+        }
         let languages = Languages::built_in().customise(&problem.languages, &problem.folder)?;
+        if let Some(found) = &options.found {
+            solutions::adopt(found, &mut problem, &languages, job)?;
+        }
         if let Some(name) = &options.language {
             languages.named(name)?;
             problem.submission_rules.language = None;
@@ -165,14 +224,36 @@ impl Settings {
             examples,
         };
         settings.notices.extend(settings.unused_settings());
+        settings.note_inputs();
         Ok(settings)
     }
 
     /// Finds the program that a PROGRAM argument names.
     pub fn program(&self, text: &OsStr) -> Result<ProgramSpec, EngineError> {
         let language = self.options.language.as_deref();
-        let spec = ProgramSpec::candidate(text, language, &self.problem, &self.languages);
-        Ok(spec?)
+        Ok(self.as_asked(ProgramSpec::candidate(
+            text,
+            language,
+            &self.problem,
+            &self.languages,
+        )?))
+    }
+
+    /// A program under test, to be built as the flags ask.
+    fn as_asked(&self, spec: ProgramSpec) -> ProgramSpec {
+        match self.options.debug {
+            true => spec.for_debugging(DebugBuild::Local),
+            false => spec,
+        }
+    }
+
+    /// What a report keeps of the problem.
+    pub fn summary(&self) -> ProblemSummary {
+        let path = self.options.found.as_ref().map(|found| found.label.clone());
+        ProblemSummary {
+            path,
+            ..ProblemSummary::of(&self.problem)
+        }
     }
 
     /// Whether the problem or the flags name a generator, and a reference, that can be found.
@@ -222,5 +303,31 @@ impl Settings {
             _ => {}
         }
         notices
+    }
+}
+
+/// The limits under `--debug`, which suit the slowest language and case.
+fn debug_limits(problem: &Problem) -> LimitSettings {
+    let mut most = Limits::resolve(&[problem.limits]);
+    for own in problem.languages.values() {
+        most = most.max(Limits::resolve(&[
+            LimitSettings {
+                time: own.time,
+                memory: own.memory,
+                output: None,
+            },
+            problem.limits,
+        ]));
+    }
+    most.time = problem
+        .rules
+        .iter()
+        .filter_map(|rules| rules.time)
+        .fold(most.time, Duration::max);
+    let Limits { time, memory, .. } = most.for_debugging();
+    LimitSettings {
+        time: Some(time),
+        memory: Some(memory),
+        output: None,
     }
 }

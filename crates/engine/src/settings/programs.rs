@@ -35,10 +35,12 @@ impl ToolFinder<'_> {
             Job::Grade { .. } if !makes_inputs => self.reference_for_answers(false),
             Job::Expect(writes) => self.reference_for_expect(writes).map(Some),
             Job::Verify => self.reference_for_verify(),
+            Job::Run => Ok(None),
+            Job::Add => Ok(self.reference().transpose()?),
             _ => required(Role::Reference, self.reference()).map(Some),
         }?;
         let generator = makes_inputs.then(|| required(Role::Generator, self.generator()));
-        let validates = makes_inputs || matches!(job, Job::Verify | Job::Stress { .. });
+        let validates = makes_inputs || matches!(job, Job::Verify | Job::Add | Job::Stress { .. });
         Ok(Tools {
             reference,
             generator: generator.transpose()?,

@@ -87,8 +87,8 @@ impl Loader<'_> {
     /// Loads a location. `outside` is the header of the folder around the zip that it came from.
     fn load(&self, location: &Location, outside: Option<ProblemHeader>) -> Result<Loaded> {
         debug!(root = ?location.root, scope = ?location.scope, "looking for cases");
-        let header = self.header(location, outside)?;
         let format = (!location.shallow).then(|| readers::format_at(&location.root));
+        let header = self.header(location, outside, format.flatten().is_some())?;
         let Some(format) = format.flatten() else {
             return self.load_plain(location, header);
         };
@@ -102,14 +102,19 @@ impl Loader<'_> {
     }
 
     /// Reads the location's problem.toml. A zip that has no problem file uses the one `outside`.
-    fn header(&self, location: &Location, outside: Option<ProblemHeader>) -> Result<ProblemHeader> {
+    fn header(
+        &self,
+        location: &Location,
+        outside: Option<ProblemHeader>,
+        is_package: bool,
+    ) -> Result<ProblemHeader> {
         let has_problem_file = !location.shallow && holds_problem_file(&location.root);
         Ok(match outside {
             Some(outside) if !has_problem_file => outside,
             _ => ProblemHeader {
                 folder: location.root.clone(),
                 has_problem_file,
-                settings: ProblemToml::read(&location.root)?,
+                settings: ProblemToml::read(&location.root, is_package)?,
                 unpacked: outside.as_ref().and_then(|it| it.unpacked.clone()),
                 name: outside.map_or_else(|| folder_title(&location.root), |outside| outside.name),
                 allow_empty_groups: self.options.allow_no_cases
@@ -122,14 +127,27 @@ impl Loader<'_> {
     fn load_plain(&self, location: &Location, mut header: ProblemHeader) -> Result<Loaded> {
         let listing = Listing::read(location)?;
         let (settings, bare_cases) = (&header.settings, self.options.bare_cases);
-        if !bare_cases && let Some(suite) = course::read(&course::Folder { location, settings })? {
+        if !bare_cases
+            && let Some(suite) = course::read(&course::Folder {
+                location,
+                settings,
+                allow_no_cases: self.options.allow_no_cases,
+            })?
+        {
             return Ok((plain::read(&header, suite, location)?, header.settings));
         }
         // A format that isn't read explains a failure to pair its files, so it is reported first.
         let check_format = || self.check_format(&listing, location, &header);
         let is_unpacked = header.unpacked.is_some();
-        let (files, is_problem) = (&header.settings.files, header.has_problem_file);
-        let mut found = match plain::discover(&listing, location, files, is_problem, bare_cases) {
+        let (files, is_problem) = (
+            self.options.overrides.files_over(&settings.files),
+            header.has_problem_file,
+        );
+        let discovered = match &settings.cases {
+            Some(patterns) => patterns.discover(&listing, location),
+            None => plain::discover(&listing, location, &files, is_problem, bare_cases),
+        };
+        let mut found = match discovered {
             Ok(found) => found,
             Err(error) => return check_format().and(Err(error)),
         };
@@ -141,9 +159,12 @@ impl Loader<'_> {
         let has_unit_tests = found.unit.as_ref().is_some_and(|it| it.lie_in(location));
         let lists_cases =
             has_unit_tests || (settings.lists_cases() && location.scope.as_os_str().is_empty());
-        let choice = match lists_cases {
-            true => Choice::Whole,
-            false => self.choose(location, &listing, &mut found, is_problem)?,
+        let choice = match &self.options.part {
+            Some(part) => part.keep_in(&mut found, &location.root),
+            None if lists_cases || (settings.cases.is_some() && found.has_cases_in(location)) => {
+                Choice::Whole
+            }
+            None => self.choose(location, &listing, &mut found, is_problem)?,
         };
         if let Choice::Folder(real, notice) = choice {
             let inner = Location {
@@ -249,7 +270,7 @@ impl Loader<'_> {
 }
 
 /// Names a problem after its folder, or after the one above if that is a folder such as `tests`.
-fn folder_title(folder: &Path) -> String {
+pub(super) fn folder_title(folder: &Path) -> String {
     let mut names = folder.ancestors().map(name_of);
     let name = names.find(|name| !name.is_empty() && !is_case_folder(name));
     readable(name.unwrap_or(b"problem"))

@@ -2,10 +2,12 @@
 
 mod answers;
 mod choice;
+mod find;
 mod labels;
 mod loader;
 mod parts;
 mod program;
+mod tree;
 
 use std::path::{Path, PathBuf};
 
@@ -13,19 +15,23 @@ use grader_files::is_one_of;
 use grader_model::{Problem, ReportedTest};
 use tracing::debug;
 
+pub use self::find::{FoundProblem, SharedFolderPart, find_problems};
 use crate::error::{ProblemError, Result};
+use crate::readers::course::cargo_compete;
 use crate::scan::kinds::SUBMISSIONS;
 use crate::scan::locate::{holds_problem_file, name_of};
-use crate::settings::JudgingFlags;
+use crate::settings::{JudgingFlags, ProblemToml};
 use crate::{filter, readers};
 
 /// What to load, and what the flags change in it.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
     /// A folder, a problem.toml, a zip or one input. Without it, the current folder is searched.
     pub path: Option<PathBuf>,
     /// The PROGRAM to be judged, or else the `--reference`, as typed. It chooses among problems.
     pub program: Option<PathBuf>,
+    /// The cases to take, if `path` holds those of several problems side by side.
+    pub part: Option<SharedFolderPart>,
     /// Canonical paths at and below which nothing is a case.
     pub skipped: Vec<PathBuf>,
     /// Whether the problem may have no cases yet, or none in some group.
@@ -73,7 +79,16 @@ pub(crate) fn load_from(current: &Path, options: &LoadOptions) -> Result<Problem
         program,
         finds_unit_tests: !options.allow_no_cases,
     };
-    let (mut problem, settings) = match &options.path {
+    let suite = loader
+        .program
+        .iter()
+        .find_map(|source| cargo_compete::suite_of(source));
+    let holds_suite = |path: &PathBuf, suite: &Path| {
+        path.canonicalize()
+            .is_ok_and(|real| suite.starts_with(real))
+    };
+    let suite = suite.filter(|suite| options.path.iter().all(|path| holds_suite(path, suite)));
+    let (mut problem, settings) = match suite.as_ref().or(options.path.as_ref()) {
         Some(path) => loader.load_path(path)?,
         None => loader.search(current)?,
     };
@@ -122,4 +137,11 @@ pub fn whole_problem(problem: &Problem) -> Option<Problem> {
         ..LoadOptions::default()
     };
     load_problem(&options).ok()
+}
+
+/// A problem with the settings that hold in the canonical `folder`, and with no cases.
+pub fn settings_alone(folder: &Path, options: &LoadOptions) -> Result<Problem> {
+    let mut problem = Problem::blank(loader::folder_title(folder), folder.into());
+    ProblemToml::read(folder, false)?.apply(&mut problem)?;
+    options.overrides.apply(&mut problem).map(|()| problem)
 }

@@ -47,7 +47,15 @@ impl NewCases {
     /// Paths for a case called `label`, with a number added if that is taken.
     pub fn reserve(&mut self, label: &str) -> CasePaths {
         let numbered = (2..).map(|number| format!("{label}-{number}"));
-        let mut labels = [label.to_owned()].into_iter().chain(numbered);
+        self.reserve_first([label.to_owned()].into_iter().chain(numbered))
+    }
+
+    /// Paths for a case that is called by the first free number from `least` on.
+    pub fn reserve_numbered(&mut self, least: usize) -> CasePaths {
+        self.reserve_first((least..).map(|number| number.to_string()))
+    }
+
+    fn reserve_first(&mut self, mut labels: impl Iterator<Item = String>) -> CasePaths {
         loop {
             let label = labels.next().expect("numbers don't run out");
             let [input, answer] = [&self.input, &self.answer].map(|side| side.path(&label));

@@ -118,7 +118,7 @@ pub(crate) fn find_above(root: &Path, within: &Path) -> Option<FormatMarker> {
 }
 
 /// The settings file in `folder` that belongs to one of the formats, if there is one.
-fn settings_in(folder: &Path) -> Option<FormatMarker> {
+pub(crate) fn settings_in(folder: &Path) -> Option<FormatMarker> {
     YAML_FORMATS.iter().find_map(|format| {
         let mut paths = format.files.iter().map(|file| folder.join(file));
         Some(FormatMarker {

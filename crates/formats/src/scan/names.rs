@@ -61,7 +61,9 @@ impl<'a> FileName<'a> {
     pub(crate) fn parse(name: &'a [u8], side: Option<FileRole>) -> Option<Self> {
         let parsed = Self::by_extension(name).or_else(|| match side {
             Some(role) => Self::by_folder(name, role),
-            None => Self::by_number(name).or_else(|| Self::by_word(name)),
+            None => Self::by_number(name)
+                .or_else(|| Self::by_letter(name))
+                .or_else(|| Self::by_word(name)),
         })?;
         (!is_junk(name)).then_some(parsed)
     }
@@ -80,24 +82,34 @@ impl<'a> FileName<'a> {
 
     fn by_extension(name: &'a [u8]) -> Option<Self> {
         let (rest, last) = split_extension(name);
-        let numbered = is_number(last);
-        let (stem, marker) = if numbered || is_one_of(last, "txt") {
-            split_extension(rest)
+        // The number of `A.in1` is a part of its extension.
+        let digits = last
+            .iter()
+            .rev()
+            .take_while(|byte| byte.is_ascii_digit())
+            .count();
+        let (stem, marker, number) = if is_number(last) || is_one_of(last, "txt") {
+            let (stem, marker) = split_extension(rest);
+            (stem, marker, if digits > 0 { 1 + digits } else { 0 })
         } else {
-            (rest, last)
+            (rest, &last[..last.len() - digits], digits)
         };
         let role = match marker {
-            _ if is_one_of(marker, "in") => FileRole::Input,
-            _ if is_one_of(marker, "out ans expected sol") => FileRole::Answer,
+            _ if is_one_of(marker, "in inp") => FileRole::Input,
+            _ if is_one_of(marker, "out ans expected sol ok") => FileRole::Answer,
             _ => return None,
         };
-        let (unnumbered, number) = name.split_at(if numbered { rest.len() } else { name.len() });
+        let (unnumbered, number) = name.split_at(name.len() - number);
+        // Other tools use these extensions too, as a build's `done.ok` and a program's `run.out2` do.
+        let is_rare = is_one_of(marker, "inp ok") || (digits > 0 && !is_number(last));
+        let is_numbered_input = role == FileRole::Input && has_digit(name);
         Some(Self {
             number,
             // Short words don't count here, since `all-in.in` and `all-out.out` are two cases.
             word: find_word(stem, &LONG_WORDS)
                 .and_then(|(range, stated)| (stated == role).then_some(range)),
-            doubtful: role == FileRole::Input && is_template(stem),
+            doubtful: (role == FileRole::Input && is_template(stem))
+                || (is_rare && !is_numbered_input),
             ..Self::new(unnumbered, stem, role, Naming::Extension)
         })
     }
@@ -110,6 +122,19 @@ impl<'a> FileName<'a> {
             _ => return None,
         };
         is_number(stem).then(|| Self::new(name, stem, role, Naming::Number))
+    }
+
+    /// `I.1` and `O.1`, as USACO names them.
+    fn by_letter(name: &'a [u8]) -> Option<Self> {
+        let role = match name {
+            [b'I' | b'i', b'.', number @ ..] if is_number(number) => FileRole::Input,
+            [b'O' | b'o', b'.', number @ ..] if is_number(number) => FileRole::Answer,
+            _ => return None,
+        };
+        Some(Self {
+            word: Some(0..1),
+            ..Self::new(name, name, role, Naming::Word)
+        })
     }
 
     fn by_word(name: &'a [u8]) -> Option<Self> {
@@ -208,6 +233,15 @@ pub(crate) fn readable(bytes: &[u8]) -> String {
         }
     }
     text
+}
+
+/// The natural order, with samples first, since their failures are the easiest to read.
+pub(crate) fn case_order(name: &str) -> (bool, Vec<u8>) {
+    let mut words = name.split(|c: char| !c.is_alphabetic());
+    let is_sample = words.any(|word| {
+        word.len() >= "sample".len() && is_one_of(word, "sample samples example examples")
+    });
+    (!is_sample, natural_key(name))
 }
 
 /// Sorts 2 before 10, ignores letter case, and keeps a folder's contents together.

@@ -146,6 +146,13 @@ impl Node {
         }
     }
 
+    pub(crate) fn items(&self) -> Result<&[Self]> {
+        match &self.value {
+            Value::List(items) => Ok(items),
+            _ => Err(self.is_not("a list")),
+        }
+    }
+
     /// The items of a list, or the words of a text.
     pub(crate) fn words(&self) -> Result<Vec<String>> {
         match &self.value {

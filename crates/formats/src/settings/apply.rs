@@ -1,6 +1,8 @@
 //! Applies problem.toml to what a reader has found.
 
+use std::mem::take;
 use std::num::NonZeroU32;
+use std::path::PathBuf;
 
 use grader_model::{LimitSettings, Problem, ProblemProgram, ProgramSource, ValidExit, Validator};
 
@@ -8,15 +10,52 @@ use super::ProblemToml;
 use super::checker::{check_combination, set_interactor};
 use super::includes::SubmissionSettings;
 use crate::error::{ProblemError, Result};
+use crate::scan::paths::outermost;
 
 impl ProblemToml {
+    /// The canonical folders that `library` names.
+    pub(super) fn library_folders(&self) -> Result<Vec<PathBuf>> {
+        let find = |name: &String| {
+            let folder = self
+                .path
+                .with_file_name(name)
+                .canonicalize()
+                .ok()
+                .filter(|it| it.is_dir());
+            folder.ok_or_else(|| self.error(format!("`library` names {name}, which is no folder; write its path from the folder of this file")))
+        };
+        self.library.iter().map(find).collect()
+    }
+
     /// Replaces the problem's settings with those that the file states. Readers apply its groups.
     pub(crate) fn apply(self, problem: &mut Problem) -> Result<()> {
         problem.marking = self.marking_rules()?;
+        problem.library = self.library_folders()?;
         let stated = |key: &str, text: String| ProblemProgram {
             source: ProgramSource::Written(text),
-            origin: format!("`{key}` in {}", self.path.display()),
+            origin: format!(
+                "`{key}` in {}",
+                self.inherited.get(key).unwrap_or(&self.path).display()
+            ),
         };
+        problem.solutions = self.solutions.map(|mut texts| {
+            // A default names the usual solution, which a problem may not have yet.
+            let is_missing =
+                |text: &String| !text.contains(' ') && !problem.folder.join(text).exists();
+            texts.retain(|text| !self.inherited.contains_key("solutions") || !is_missing(text));
+            texts
+                .into_iter()
+                .map(|text| stated("solutions", text))
+                .collect()
+        });
+        let existing = self.defaults_files.iter().filter(|path| path.is_file());
+        problem.private = outermost(
+            take(&mut problem.private)
+                .into_iter()
+                .chain(existing.cloned())
+                .collect(),
+        );
+        problem.settings_files.extend(self.defaults_files);
         let submission = SubmissionSettings {
             include: self.include.unwrap_or_default(),
             entry: self.entry,
@@ -51,11 +90,15 @@ impl ProblemToml {
                 rules.comparison = comparison;
             }
         }
-        problem.limits = LimitSettings {
-            time: self.limits.time.or(problem.limits.time),
-            memory: self.limits.memory.or(problem.limits.memory),
-            output: self.limits.output.or(problem.limits.output),
-        };
+        // A package's time limit may be left to be inferred.
+        let time = self
+            .default_limits
+            .time
+            .filter(|_| problem.time_margins().is_none());
+        problem.limits = self.limits.or(problem.limits).or(LimitSettings {
+            time,
+            ..self.default_limits
+        });
         if self.files != Default::default() {
             problem.files = self.files;
         }

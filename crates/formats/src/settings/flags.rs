@@ -3,15 +3,16 @@
 use std::ffi::OsString;
 
 use grader_model::{
-    Checker, Comparison, Dialect, Mode, Problem, ProblemProgram, Protocol, Tolerance,
+    Checker, Comparison, Dialect, Mode, NamedFiles, Problem, ProblemProgram, Protocol, Tolerance,
     UnusedTolerance,
 };
 
+use super::check_named_files;
 use crate::error::{ProblemError, Result};
 use crate::settings::checker::{check_combination, set_interactor};
 
 /// What the flags say about judging outputs. Each takes the place of the problem's own setting.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct JudgingFlags {
     /// `--compare`
     pub compare: Option<Mode>,
@@ -25,6 +26,8 @@ pub struct JudgingFlags {
     pub interactor: Option<OsString>,
     /// `--protocol`
     pub protocol: Option<Protocol>,
+    /// `--input-file` and `--output-file`
+    pub files: NamedFiles,
 }
 
 impl JudgingFlags {
@@ -37,7 +40,18 @@ impl JudgingFlags {
         ]
     }
 
+    /// The problem's named files, with those of the flags in their place.
+    pub(crate) fn files_over(&self, stated: &NamedFiles) -> NamedFiles {
+        NamedFiles {
+            input: self.files.input.clone().or(stated.input.clone()),
+            output: self.files.output.clone().or(stated.output.clone()),
+        }
+    }
+
     pub(crate) fn apply(&self, problem: &mut Problem) -> Result<()> {
+        problem.files = self.files_over(&problem.files);
+        check_named_files(&problem.files, "for --input-file and --output-file")
+            .map_err(|why| ProblemError::Flag(why.to_string()))?;
         override_checkers(self, problem)?;
         let cases = problem.cases.iter_mut();
         let alternatives = cases.flat_map(|case| &mut case.expected.alternatives);

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::points::{self, MAX_POINTS};
 use crate::error::{ProblemError, Result, nearest};
 use crate::scan::kinds::is_secret;
-use crate::scan::names::{natural_key, readable};
+use crate::scan::names::{case_order, readable};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a [groups.FOLDER] table")]
@@ -20,6 +20,9 @@ pub(crate) struct GroupSettings {
     pub scoring: Option<Scoring>,
     pub requires: Vec<String>,
     pub hidden: Option<bool>,
+    /// Whether only a grader.toml declares the group, which a problem then need not have.
+    #[serde(skip)]
+    pub is_default: bool,
 }
 
 impl GroupSettings {
@@ -38,7 +41,7 @@ pub(crate) struct CaseFolder {
 }
 
 pub(crate) struct Grouping {
-    /// The groups, in natural order.
+    /// The groups, in the order of their cases.
     pub groups: Vec<Group>,
     /// The group of each folder.
     pub of_folder: Vec<Option<usize>>,
@@ -81,7 +84,7 @@ pub(crate) fn assign(
             continue;
         }
         let is_parent = enclosing.iter().any(|names| names.contains(&name));
-        if is_parent && !group.changes_marks() {
+        if (is_parent && !group.changes_marks()) || (!is_parent && group.is_default) {
             continue;
         }
         if !allow_empty {
@@ -90,7 +93,7 @@ pub(crate) fn assign(
         }
         names.push(name);
     }
-    names.sort_by_cached_key(|name| natural_key(name));
+    names.sort_by_cached_key(|name| case_order(name));
     names.dedup();
     let index: HashMap<&str, usize> = names.iter().copied().zip(0..).collect();
     let of_folder = Vec::from_iter(owners.iter().map(|owner| owner.map(|name| index[name])));

@@ -5,6 +5,7 @@ mod apply;
 mod cases;
 pub(crate) mod checker;
 mod checks;
+pub(crate) mod defaults;
 pub(crate) mod dialogue;
 mod flags;
 pub(crate) mod groups;
@@ -22,12 +23,14 @@ use serde::Deserialize;
 use self::cases::CaseSettings;
 use self::checker::CheckerSettings;
 use self::checks::CheckSettings;
+use self::defaults::Defaults;
 pub use self::flags::JudgingFlags;
 use self::groups::GroupSettings;
 use self::marks::{LateSettings, ManualSettings};
 use crate::error::{ProblemError, Result};
 use crate::readers::course::VplSettings;
 use crate::readers::plain::Discovery;
+use crate::readers::plain::patterns::CasePatterns;
 use crate::scan::text::read_text;
 use crate::unit::UnitSettings;
 
@@ -40,7 +43,19 @@ pub(crate) struct ProblemToml {
     /// Where the file is, or would be.
     #[serde(skip)]
     pub path: PathBuf,
+    /// The grader.toml that each inherited key comes from.
+    #[serde(skip)]
+    inherited: BTreeMap<String, PathBuf>,
+    /// The limits of grader.toml, which yield to a package's or a suite's own.
+    #[serde(skip)]
+    default_limits: LimitSettings,
+    /// Every place where a grader.toml is or could be.
+    #[serde(skip)]
+    defaults_files: Vec<PathBuf>,
     schema: Option<i64>,
+    solutions: Option<Vec<String>>,
+    library: Vec<String>,
+    pub cases: Option<CasePatterns>,
     pub name: Option<String>,
     pub reference: Option<String>,
     pub generator: Option<String>,
@@ -74,13 +89,20 @@ pub(crate) enum NameError {
 }
 
 impl ProblemToml {
-    /// Reads the problem.toml in `folder`, or gives the defaults if there is none.
-    pub(crate) fn read(folder: &Path) -> Result<Self> {
+    /// Reads the problem.toml in `folder`, if there is one, over the grader.toml files there and above.
+    pub(crate) fn read(folder: &Path, is_package: bool) -> Result<Self> {
         let path = folder.join(SETTINGS_FILE);
         let text = read_text(&path)?.unwrap_or_default();
-        let explain = |error| advice::explain(&error, &text, &path);
+        let (own, table) = Self::parse(&text, path)?;
+        let settings = Defaults::above(folder)?.fill_in(own, table, is_package)?;
+        settings.check().map(|()| settings)
+    }
+
+    /// Gives the settings, and the table that they were read from.
+    fn parse(text: &str, path: PathBuf) -> Result<(Self, toml::Table)> {
+        let explain = |error| advice::explain(&error, text, &path);
         // A newer file may have keys that we don't know, so its version is looked at first.
-        let table: toml::Table = toml::from_str(&text).map_err(explain)?;
+        let table: toml::Table = toml::from_str(text).map_err(explain)?;
         if let Some(schema) = table.get("schema").and_then(toml::Value::as_integer)
             && schema > SCHEMA
         {
@@ -89,9 +111,8 @@ impl ProblemToml {
             );
             return Err(ProblemError::in_file(&path, error));
         }
-        let settings: Self = toml::from_str(&text).map_err(explain)?;
-        let settings = Self { path, ..settings };
-        settings.check().map(|()| settings)
+        let settings: Self = toml::from_str(text).map_err(explain)?;
+        Ok((Self { path, ..settings }, table))
     }
 
     /// Whether the file adds cases to those in the problem's folder, or amends them.
@@ -139,6 +160,9 @@ impl ProblemToml {
                 let why = "judges outputs in place of [compare]; remove one of the two";
                 return Err(self.error(format!("[{table}] {why}")));
             }
+        }
+        if let Some(patterns) = &self.cases {
+            patterns.check().map_err(|why| self.error(why))?;
         }
         check_named_files(&self.files, "under [files]").map_err(|why| self.error(why))
     }

@@ -25,6 +25,7 @@ const SECTIONS: &[Section] = &[
     ("large", large::outputs),
     ("many", scale::many_cases),
     ("cores", scale::two_cores),
+    ("repository", scale::repository),
     ("class", class::grading),
     ("python", python::class),
     ("numpy", python::numpy),

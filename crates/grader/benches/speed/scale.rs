@@ -1,6 +1,6 @@
 //! More cases, and more cores.
 
-use crate::bench::{Bench, SUM, expect, median_times, row, subject};
+use crate::bench::{Bench, SUM, expect, median_times, row, subject, timed};
 
 /// A fixed amount of work, so that its time shows what else takes the core.
 const WORK: &str = r#"#include <stdio.h>
@@ -62,5 +62,38 @@ pub(crate) fn two_cores(bench: &Bench) {
             *time,
             &format!("{:.2}x as fast", times[0].div_duration_f64(*time)),
         );
+    }
+}
+
+pub(crate) fn repository(bench: &Bench) {
+    const PROBLEMS: usize = 500;
+    println!("\n{PROBLEMS} problems, each with a C solution and 5 cases, two jobs");
+    bench.write("repo/grader.toml", "library = ['lib']");
+    bench.write("repo/lib/zero.h", "#define ZERO 0\n");
+    let solve = |index: usize, edit: usize| {
+        bench.write(
+            &format!("repo/p{index}/sol.c"),
+            format!("#include \"zero.h\"\n{SUM}\nint edit = {edit}, problem = {index};"),
+        )
+    };
+    for index in 0..PROBLEMS {
+        bench.sums(&format!("repo/p{index}/test"), 5);
+        solve(index, 0);
+    }
+    let run = |flags: &str| expect(&mut bench.test(&format!("--all -p repo -j 2{flags}")), 0);
+    let first = timed(|| run(""));
+    row("first run", first, "");
+    let edits = std::cell::Cell::new(0);
+    let subjects = [
+        subject("again, with the builds cached", || run("")),
+        subject("--changed, nothing changed", || run(" --changed")),
+        subject("--changed, one solution edited", || {
+            edits.set(edits.get() + 1);
+            solve(7, edits.get());
+            run(" --changed");
+        }),
+    ];
+    for ((name, _), time) in subjects.iter().zip(median_times(3, &subjects)) {
+        row(name, time, &format!("{:.4}x", time.div_duration_f64(first)));
     }
 }

@@ -11,17 +11,21 @@ use anyhow::{anyhow, bail};
 use grader_engine::{Options, Settings};
 use grader_files::{resolved, write_remedy};
 use grader_model::Report;
+use grader_report::baseline::Changes;
 use grader_report::{Writer, gradescope, json, junit};
 
 /// Every flag that names a report's file.
 pub(super) const REPORT_FLAGS: [&str; 3] = ["--json", "--junit", "--gradescope"];
 const WRITERS: [Writer; 3] = [json::write, junit::write, gradescope::write];
 
+type Contents<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+
 /// The reports that the flags ask for.
 pub(super) struct Reports(Vec<(&'static str, PathBuf, Writer)>);
 
 /// A report's file, opened before the slow work so that a bad path costs nothing.
 pub(super) struct Destination {
+    flag: &'static str,
     path: PathBuf,
     writer: Writer,
     /// The open file, or `None` for standard output.
@@ -102,7 +106,7 @@ impl Reports {
 
     /// Opens every file, but leaves an earlier report as it is until [`Destination::clear`].
     fn open(&self) -> anyhow::Result<Vec<Destination>> {
-        let open = |(_, path, writer): &(_, PathBuf, Writer)| {
+        let open = |(flag, path, writer): &(&'static str, PathBuf, Writer)| {
             let is_new = !is_stdout(path) && path.symlink_metadata().is_err();
             let create = || {
                 path.parent().map_or(Ok(()), fs::create_dir_all)?;
@@ -117,6 +121,7 @@ impl Reports {
                 .transpose()
                 .map_err(|cause| unwritable(path, &cause))?;
             Ok(Destination {
+                flag,
                 path: path.clone(),
                 writer: *writer,
                 file,
@@ -185,9 +190,39 @@ impl Destinations {
 
     /// Writes each report. One that can't be written doesn't cost the others.
     pub(super) fn write(&self, report: &Report) -> anyhow::Result<()> {
+        self.write_each(|each, out| (each.writer)(report, out))
+    }
+
+    /// Writes reports that are more than one `Report`.
+    pub(super) fn write_as(&self, json: Contents, junit: Contents) -> anyhow::Result<()> {
+        self.write_each(|each, out| {
+            if each.flag == REPORT_FLAGS[0] {
+                json(out)
+            } else {
+                junit(out)
+            }
+        })
+    }
+
+    /// Writes one problem's reports, and adds to the JSON how it differs from a baseline.
+    pub(super) fn write_compared(
+        &self,
+        report: &Report,
+        changes: Option<&Changes>,
+    ) -> anyhow::Result<()> {
+        self.write_each(|each, out| match each.flag == REPORT_FLAGS[0] {
+            true => json::write_compared(report, changes, out),
+            false => (each.writer)(report, out),
+        })
+    }
+
+    fn write_each(
+        &self,
+        write: impl Fn(&Destination, &mut dyn Write) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
         let written = Vec::from_iter(
             self.iter()
-                .map(|each| each.write_with(|out| (each.writer)(report, out))),
+                .map(|each| each.write_with(|out| write(each, out))),
         );
         written.into_iter().collect()
     }
@@ -210,6 +245,7 @@ pub(super) fn is_earlier_report(path: &Path) -> bool {
             .is_some_and(|kind| kind == "json" || kind == "xml"),
         _ => {
             start.starts_with(br#"{"kind":"report""#)
+                || start.starts_with(br#"{"kind":"suite""#)
                 || start.windows(11).any(|part| part == b"<testsuites")
         }
     }

@@ -6,20 +6,22 @@ use std::time::Duration;
 
 use grader_class::{Grading, GradingOptions, Rejudge, SHARD_FILES, ShardId};
 use grader_engine::{Engine, Event, Job, JudgeOptions, Stage, Submissions};
-use grader_model::{ProblemSummary, counted, parse_time};
+use grader_model::{ProblemSummary, counted, escape_control, parse_time};
 use grader_report::terminal;
+use grader_report::terminal::BOLD;
 
 use super::destination::Destinations;
-use super::interrupt;
 use super::options::{ProblemOptions, RunOptions, ToolOptions, engine_options};
 use super::remembered;
 use super::results::{Publisher, ResultOptions};
 use super::screen::{self, Screen};
 use super::status::Status;
+use super::{all, interrupt};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
   grader grade submissions.zip -p week3 -o graded
+  grader grade submissions.zip -p homework3 --all -o graded
   grader grade clones/ -o graded --roster class.csv
   grader grade submissions.zip -o graded --gradebook canvas-export.csv
   grader grade -o graded
@@ -36,6 +38,9 @@ pub(super) struct Args {
     output: PathBuf,
     #[command(flatten)]
     results: ResultOptions,
+    /// Grade every problem in and under the -p folder, as the parts of one homework
+    #[arg(long)]
+    all: bool,
     /// Grade only the Kth of N shares of the class, into a folder for `grader merge`
     #[arg(long, value_name = "K/N", allow_hyphen_values = true)]
     shard: Option<ShardId>,
@@ -71,6 +76,12 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let on_event = |event: Event| match (event, student_count.get()) {
         (Event::Started(setup), _) => {
             destinations.clear();
+            if args.all {
+                screen.line(&format!(
+                    "{BOLD}{}{BOLD:#}",
+                    escape_control(&setup.problem.name)
+                ));
+            }
             screen.line(&terminal::conditions(setup, screen.width()));
             screen.counting(*student_count.get_or_init(|| setup.programs));
         }
@@ -90,10 +101,17 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     let job = Job::Grade {
         counterexamples: args.counterexamples.then_some(args.duration),
     };
-    let engine = Engine::new(options, job, &on_event, interrupt::requested)?;
+    let homework = args.all.then(|| all::find(options.clone())).transpose()?;
+    let engines = match &homework {
+        Some(suite) => suite.homework_engines(job, &on_event, options.sandbox)?,
+        None => vec![Engine::new(options, job, &on_event, interrupt::requested)?],
+    };
+    let settings = Vec::from_iter(engines.iter().map(Engine::settings));
     args.results
         .check_reports([&args.submissions], &args.output)?;
-    reports.check_against(engine.settings(), &[])?;
+    settings
+        .iter()
+        .try_for_each(|each| reports.check_against(each, &[]))?;
 
     let rejudge = match args.rejudge.as_deref() {
         None => Rejudge::Nobody,
@@ -108,7 +126,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
             shard: args.shard,
             rejudge,
         },
-        engine.settings(),
+        &settings,
     )?;
     if let Some(marking) = &grading.marking {
         grader_report::class_files::reserve(marking, &grading.results.output)?;
@@ -119,10 +137,17 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     if let Some(shard) = args.shard {
         students = format!("Shard {shard}: {} of {students}", grading.count());
     }
+    let problem = match &homework {
+        Some(suite) => ProblemSummary::of_parts(
+            all::name(suite),
+            settings.iter().map(|each| each.summary()).collect(),
+        ),
+        None => settings[0].summary(),
+    };
     screen.prose(&terminal::class_heading(
         &students,
         grading.layout(),
-        &ProblemSummary::of(&engine.settings().problem),
+        &problem,
     ));
     grading.notices().for_each(screen::notice);
 
@@ -130,7 +155,10 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         provenance: args.shard.is_some(),
         ..JudgeOptions::default()
     };
-    let judged = engine.judge(&grading, Some(grading.store()), how);
+    let judged = match homework {
+        Some(_) => grading.judge_homework(problem.name, &engines, how),
+        None => engines[0].judge(&grading, Some(grading.store()), how),
+    };
     if interrupt::requested() {
         screen.line("Interrupted. Finished work is saved, and the same command resumes.");
         return Ok(Status::Interrupted);

@@ -1,5 +1,7 @@
 //! The command line: one file for each command. Nothing outside this module knows clap or prints.
 
+mod add;
+mod all;
 mod completions;
 mod destination;
 mod doctor;
@@ -8,6 +10,8 @@ mod generate;
 mod grade;
 mod init;
 mod interrupt;
+mod last_run;
+pub(crate) mod listen;
 mod logging;
 mod manual;
 mod marble;
@@ -16,6 +20,7 @@ mod options;
 mod remembered;
 mod rerun;
 mod results;
+mod run;
 mod screen;
 
 mod status;
@@ -64,9 +69,18 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Judge one program on a folder of cases
+    /// Judge one program on a folder of cases, or every solution in a repository
     #[command(after_help = format!("{}\n\n{}", test::EXAMPLES, status::HELP))]
     Test(test::Args),
+    /// Build a program and run it once, with its output as it comes
+    #[command(after_help = format!("{}\n\n{}", run::EXAMPLES, status::HELP))]
+    Run(run::Args),
+    /// Add a case from the terminal, a pipe or the last run
+    #[command(after_help = add::EXAMPLES)]
+    Add(add::Args),
+    /// Take problems from the Competitive Companion browser extension
+    #[command(after_help = listen::EXAMPLES)]
+    Listen(listen::Args),
     /// Judge a class, and write its gradebook, feedback and report
     #[command(after_help = grade::EXAMPLES)]
     Grade(grade::Args),
@@ -106,7 +120,10 @@ impl Command {
     fn start(&self) -> anyhow::Result<()> {
         let log = match self {
             Self::Test(args) => &args.run.log,
+            Self::Run(args) => &args.run.log,
             Self::Grade(args) => &args.run.log,
+            // Ctrl-C must end a prompt at once, and no file is written in more than one step.
+            Self::Add(args) => return logging::start(args.run.log.verbose),
             Self::Expect(args) => &args.run.log,
             Self::Stress(args) => &args.run.log,
             Self::Generate(args) => &args.run.log,
@@ -140,6 +157,9 @@ pub(crate) fn run() -> ExitCode {
     }
     let result = cli.command.start().and_then(|()| match &cli.command {
         Command::Test(args) => test::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Add(args) => add::run(args),
+        Command::Listen(args) => listen::run(args),
         Command::Grade(args) => grade::run(args),
         Command::Merge(args) => merge::run(args),
         Command::Expect(args) => expect::run(args),

@@ -10,7 +10,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, ValueEnum};
 use grader_engine::Options;
 use grader_formats::LoadOptions;
-use grader_model::{LimitSettings, Mode, Protocol, Tolerance, parse_size, parse_time};
+use grader_model::{LimitSettings, Mode, NamedFiles, Protocol, Tolerance, parse_size, parse_time};
 use oj_sandbox::{Bytes, Level};
 
 use super::rerun;
@@ -18,22 +18,34 @@ use super::rerun;
 #[derive(Args)]
 pub(super) struct ProgramOptions {
     /// A source file, a project folder, an executable, or a command line in quotes
-    #[arg(id = "program", value_name = "PROGRAM")]
+    #[arg(id = "program", index = 1, value_name = "PROGRAM")]
     pub text: OsString,
     /// Further words, which are accepted only so that the mistake can be explained.
-    #[arg(hide = true)]
+    #[arg(index = 2, hide = true)]
     stray: Vec<OsString>,
     /// The program's language, in place of detection; `grader doctor` lists them
     #[arg(long, value_name = "NAME")]
     pub language: Option<String>,
+    /// Build with sanitizers, assertions and warnings, without ONLINE_JUDGE, and relax the limits
+    #[arg(long)]
+    debug: bool,
 }
 
 impl ProgramOptions {
     pub(super) fn add_to(&self, mut options: Options) -> Options {
-        options.problem.program = Some(self.text.clone().into());
+        options.problem.program = (!self.text.is_empty()).then(|| self.text.clone().into());
         Options {
+            debug: self.debug,
             language: self.language.clone(),
             ..options
+        }
+    }
+
+    /// The word after the program, for a command that takes one.
+    pub(super) fn one_further_word(&self, command: &str) -> anyhow::Result<Option<&OsString>> {
+        match &self.stray[..] {
+            [word] if !Path::new(word).is_dir() => Ok(Some(word)),
+            _ => self.refuse_stray_words(command).map(|()| None),
         }
     }
 
@@ -85,6 +97,12 @@ pub(super) struct ProblemOptions {
     #[arg(long)]
     pub bare_cases: bool,
 
+    /// The file that programs read, in place of standard input
+    #[arg(long, value_name = "NAME")]
+    input_file: Option<String>,
+    /// The file that programs write, in place of standard output
+    #[arg(long, value_name = "NAME")]
+    output_file: Option<String>,
     /// What about an output must match the answer [default: lines]
     #[arg(long, value_name = "MODE", value_parser = modes(), help_heading = "Comparison")]
     pub compare: Option<Mode>,
@@ -192,6 +210,10 @@ pub(super) fn engine_options(problem: &ProblemOptions, run: &RunOptions) -> Opti
         checker: problem.checker.clone(),
         interactor: problem.interactor.clone(),
         protocol: problem.protocol,
+        files: NamedFiles {
+            input: problem.input_file.clone(),
+            output: problem.output_file.clone(),
+        },
     };
     Options {
         problem: LoadOptions {
@@ -261,6 +283,17 @@ pub(super) fn parse_count<const MOST: u32>(text: &str) -> anyhow::Result<NonZero
         .filter(|count: &NonZeroU32| count.get() <= MOST);
     count.ok_or_else(|| anyhow::anyhow!("give a whole number from 1 to {MOST}"))
 }
+
+/// The shared flags that only say how outputs are judged, or on which cases.
+pub(super) const JUDGING_FLAGS: [&str; 7] = [
+    "filter",
+    "compare",
+    "float_tolerance",
+    "ignore_case",
+    "checker",
+    "interactor",
+    "protocol",
+];
 
 /// Hides from the help the shared flags that never apply to a command. They are still accepted.
 pub(super) fn hiding(ids: &[&str]) -> impl Fn(Arg) -> Arg {

@@ -9,7 +9,7 @@ use super::destination::REPORT_FLAGS;
 
 /// The user's own command, narrowed to one case and without its reports.
 pub(super) fn command(case: &str) -> String {
-    let dropped = [&REPORT_FLAGS[..], &["--filter"]].concat();
+    let dropped = [&REPORT_FLAGS[..], &["--filter", "--baseline"]].concat();
     let added = ["--filter".into(), case.into()];
     amended("test", &dropped, &["--fail-fast"], &added)
 }

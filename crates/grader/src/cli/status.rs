@@ -3,6 +3,8 @@
 use std::process::ExitCode;
 
 use grader_engine::{EngineError, Responsibility};
+use grader_model::{CaseResult, Submission, Verdict};
+use grader_report::baseline::Changes;
 
 pub(super) const HELP: &str = "\
 Exit codes:
@@ -23,6 +25,25 @@ pub(super) enum Status {
 }
 
 impl Status {
+    /// The status that a judged program gives.
+    pub(super) fn of_submission(submission: &Submission) -> Self {
+        match submission.verdict {
+            _ if submission.cases.iter().any(CaseResult::has_bad_file) => Self::Usage,
+            Verdict::Accepted => Self::Success,
+            Verdict::JudgeError => Self::JudgeError,
+            _ => Self::Failed,
+        }
+    }
+
+    /// The status under `--baseline`, where only what is worse than before counts.
+    pub(super) fn of_changes(changes: &Changes) -> Self {
+        match changes.regressed[..] {
+            _ if changes.has_new_judge_error => Self::JudgeError,
+            [] => Self::Success,
+            _ => Self::Failed,
+        }
+    }
+
     pub(super) fn of(error: &anyhow::Error) -> Self {
         let of_engine = error.downcast_ref().map(EngineError::responsibility);
         of_engine

@@ -2,7 +2,7 @@
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
-const JUDGING: [&str; 5] = ["check", "judge", "run", "submit", "t"];
+const JUDGING: [&str; 4] = ["check", "judge", "submit", "t"];
 const OTHER_NAMES: [(&[&str], &str); 3] = [
     (&["--brute", "--naive", "--oracle", "--slow"], "--reference"),
     (&["--cases", "--dir", "--tests"], "--problem"),

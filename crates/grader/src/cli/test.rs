@@ -6,15 +6,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use grader_build::BuildError;
-use grader_engine::{Engine, EngineError, Event, Job, JudgeOptions, NamedProgram, Options};
-use grader_model::{CaseResult, Submission, Verdict};
+use grader_engine::{
+    Changed, Engine, EngineError, Event, Job, JudgeOptions, NamedProgram, Options,
+};
+use grader_model::{Submission, Verdict};
+use grader_report::baseline::Baseline;
 use grader_report::terminal::{self, DIM};
 
 use super::destination::{Destinations, Reports};
 use super::options::{ProblemOptions, ProgramOptions, RunOptions, engine_options};
 use super::screen::Screen;
 use super::status::Status;
-use super::{interrupt, rerun};
+use super::{all, interrupt, rerun};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -22,15 +25,30 @@ Examples:
   grader test ./a.out -p tests -t 1s -m 256MB
   grader test \"python3 sol.py\" --filter sample --fail-fast
   grader test sol.cpp --watch
+  grader test sol.cpp --debug --stderr
+  grader test --all --changed --baseline last.json
   grader test fast.rs --reference slow.py --live --json report.json";
 
 /// On a terminal, more cases than this get a line only if there is something to say.
 const LISTED_IN_FULL: usize = 25;
 
 #[derive(clap::Args)]
+#[command(mut_arg("program", |arg| arg.required(false).required_unless_present("all").default_value_if("all", "true", Some(""))))]
 pub(super) struct Args {
     #[command(flatten)]
     program: ProgramOptions,
+    /// Judge the solutions of every problem in and under the -p folder
+    #[arg(long, conflicts_with_all = ["gradescope", "language"])]
+    all: bool,
+    /// Run only what a change bears on, and keep the other results from before
+    #[arg(long, conflicts_with_all = ["live", "stderr", "no_cache"])]
+    changed: bool,
+    /// Compare with this earlier JSON report, and exit 1 only if a case that passed there fails now
+    #[arg(long, value_name = "FILE", conflicts_with = "fail_fast")]
+    baseline: Option<PathBuf>,
+    /// Show the standard error of the cases that pass too
+    #[arg(long)]
+    stderr: bool,
     /// Compare with the reference's output even where an answer is stored
     #[arg(long)]
     live: bool,
@@ -61,12 +79,46 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     args.program.refuse_stray_words("test")?;
     let reports = Reports::new(&[&args.json, &args.junit, &args.gradescope]);
     let screen = Screen::new(reports.takes_stdout());
-    let options = reports.add_to(
+    let mut options = reports.add_to(
         args.program
             .add_to(engine_options(&args.problem, &args.run)),
     );
-    let mut failed_last_time = HashSet::new();
-    let mut once = || judge_once(args, &options, &reports, &screen, &mut failed_last_time);
+    (options.keeps_stderr, options.inputs) = (args.stderr, args.watch.then(Arc::default));
+    if args.all && !args.program.text.is_empty() {
+        anyhow::bail!(
+            "--all finds each problem's solutions by itself, so it takes no PROGRAM; name the folder with -p"
+        );
+    }
+    // The baseline may be the very file that the JSON replaces.
+    let baseline = args
+        .baseline
+        .as_deref()
+        .map(|path| Baseline::read(path, args.all))
+        .transpose()?;
+    let (mut failed_last_time, mut reuses) = (HashSet::new(), args.changed);
+    let mut once = || match args.all {
+        true => {
+            let how = all::TestOptions {
+                live: args.live,
+                fail_fast: args.fail_fast,
+                reuses: std::mem::replace(&mut reuses, true),
+                baseline: baseline.as_ref(),
+            };
+            all::test(
+                &all::Output::new(&reports, &screen, args.run.log.verbose),
+                options.clone(),
+                &how,
+            )
+        }
+        false => judge_once(
+            args,
+            &options,
+            &reports,
+            &screen,
+            baseline.as_ref(),
+            &mut failed_last_time,
+        ),
+    };
     match args.watch {
         true => super::watch::run(&args.program.text, &options, &screen, once),
         false => once(),
@@ -79,6 +131,7 @@ fn judge_once(
     options: &Options,
     reports: &Reports,
     screen: &Screen,
+    baseline: Option<&Baseline>,
     failed: &mut HashSet<Arc<str>>,
 ) -> anyhow::Result<Status> {
     let destinations = Destinations::default();
@@ -105,7 +158,11 @@ fn judge_once(
         run_first: (!failed.is_empty()).then_some(&*failed),
         provenance: false,
     };
-    let report = match engine.judge(&program, None, how) {
+    let judged = match args.changed {
+        true => Changed::open(options, true)?.judge(&engine, &program, how),
+        false => engine.judge(&program, None, how),
+    };
+    let report = match judged {
         Ok(report) => report,
         Err(error) => {
             // A folder with no program is a mistake in the call, but an autograder still needs its report.
@@ -130,13 +187,15 @@ fn judge_once(
     }
     let summary = terminal::summary(&report, submission, &rerun::command, screen.width());
     screen.print(&summary);
-    destinations.write(&report)?;
-    Ok(match submission.verdict {
-        _ if submission.cases.iter().any(CaseResult::has_bad_file) => Status::Usage,
-        Verdict::Accepted => Status::Success,
-        Verdict::JudgeError => Status::JudgeError,
-        _ => Status::Failed,
-    })
+    let changes = baseline
+        .map(|it| it.compare(std::slice::from_ref(&report), false))
+        .transpose();
+    destinations.write_compared(&report, changes.as_ref().ok().and_then(Option::as_ref))?;
+    let Some(changes) = changes? else {
+        return Ok(Status::of_submission(submission));
+    };
+    screen.prose(&format!("\n{}", terminal::suite::changes(&changes)));
+    Ok(Status::of_changes(&changes))
 }
 
 /// Prints the header, and a line for each case as it is settled.

@@ -2,15 +2,17 @@
 
 use std::path::PathBuf;
 
-use grader_engine::{Check, CheckStatus, CheckedSolution, Engine, Event, Job, Settings, Stage};
+use grader_engine::{
+    Check, CheckStatus, CheckedSolution, Engine, Event, Job, Settings, Stage, Verification,
+};
 use grader_model::escape_control;
-use grader_report::terminal;
+use grader_report::{json, junit, terminal};
 
 use super::destination::{Destinations, Reports};
 use super::options::{ProblemOptions, RunOptions, ToolOptions, engine_options, hiding};
 use super::screen::Screen;
 use super::status::Status;
-use super::{interrupt, rerun};
+use super::{all, interrupt, rerun};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -24,6 +26,12 @@ pub(super) struct Args {
     /// Write a JSON report; `-` is standard output, which then carries nothing else
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    /// Write a JUnit XML report, with a test for each check; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Take every problem in and under the -p folder
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     tools: ToolOptions,
     #[command(flatten)]
@@ -33,7 +41,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
-    let reports = Reports::new(&[&args.json]);
+    let reports = Reports::new(&[&args.json, &args.junit]);
     let (screen, destinations) = (Screen::new(reports.takes_stdout()), Destinations::default());
     let show_stage = |name: &str| screen.set_remark(format!("· {}", escape_control(name)));
     let on_event = |event: Event| match event {
@@ -49,6 +57,12 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         other => screen.show_event(&other),
     };
     let options = reports.add_to(args.tools.add_to(engine_options(&args.problem, &args.run)));
+    if args.all {
+        return all::verify(
+            &all::Output::new(&reports, &screen, args.run.log.verbose),
+            options,
+        );
+    }
     let engine = Engine::new(options, Job::Verify, &on_event, interrupt::requested)?;
     let settings = engine.settings();
     reports.check_against(settings, &engine.known_solution_paths()?)?;
@@ -60,15 +74,20 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         &|solution| stress_command(settings, solution),
         screen.width(),
     ));
-    for destination in destinations.iter() {
-        destination.write_with(|out| grader_report::json::verify::write(&verification, out))?;
-    }
-    Ok(match verification.checks.iter().map(Check::status).max() {
+    let (name, all) = (&settings.problem.name, std::slice::from_ref(&verification));
+    destinations.write_as(&|out| json::verify::write(&verification, out), &|out| {
+        junit::write_verifications(name, all, out)
+    })?;
+    Ok(status_of(&verification))
+}
+
+pub(super) fn status_of(verification: &Verification) -> Status {
+    match verification.checks.iter().map(Check::status).max() {
         Some(CheckStatus::BadFile) => Status::Usage,
         Some(CheckStatus::JudgeError) => Status::JudgeError,
         Some(CheckStatus::Failed) => Status::Failed,
         _ => Status::Success,
-    })
+    }
 }
 
 /// The command that would find a case to catch a solution. It keeps the user's flags, and leaves what
@@ -90,7 +109,7 @@ fn stress_command(settings: &Settings, solution: &CheckedSolution) -> String {
     if !has_reference {
         added.extend(["--reference".into(), "REFERENCE".into()]);
     }
-    let command = rerun::amended("stress", &["--json", "--filter"], &[], &added);
+    let command = rerun::amended("stress", &["--json", "--junit", "--filter"], &[], &added);
     match problem.zipped {
         Some(_) => format!("{command}  # once the zip is unpacked"),
         None => command,

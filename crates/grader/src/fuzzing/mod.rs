@@ -5,6 +5,7 @@
 
 mod checks;
 mod classes;
+mod many;
 mod problems;
 mod scratch;
 mod texts;
@@ -15,12 +16,15 @@ pub type Target = (&'static str, fn(&[u8]));
 
 /// This crate's fuzz targets.
 pub const TARGETS: &[Target] = &[
+    ("baselines", many::baseline),
     ("cases", problems::cases),
     ("checks", checks::code_or_log),
     ("compare", texts::comparison),
     ("download", classes::download),
     ("encodings", texts::encodings),
+    ("listen", many::sent_problem),
     ("packages", problems::package),
+    ("repositories", many::repository),
     ("results", unit_tests::results),
     ("reviews", classes::review),
     ("settings", problems::settings),

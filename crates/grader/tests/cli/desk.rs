@@ -91,6 +91,24 @@ impl Desk {
         Run::of(self.command(GRADER).args(args))
     }
 
+    /// Runs `grader` with these arguments, and `input` through a pipe.
+    pub(crate) fn piped(&self, input: &str, args: &[&str]) -> Run {
+        let mut command = self.command(GRADER);
+        command
+            .args(args)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut grader = command.spawn().unwrap();
+        // A refusal may come before the input is read.
+        let _ = grader.stdin.take().unwrap().write_all(input.as_bytes());
+        grader.wait_with_output().unwrap().into()
+    }
+
+    pub(crate) fn read(&self, name: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
     /// Runs `grader test` with these arguments and `--json -`, so people's text is in `stderr`.
     pub(crate) fn test(&self, args: &[&str]) -> Run {
         Run::of(

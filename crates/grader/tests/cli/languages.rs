@@ -49,6 +49,64 @@ fn cpp() {
 }
 
 #[test]
+fn kotlin() {
+    if have(&["kotlinc", "java"]) {
+        let desk = desk_with(&[
+            (
+                "sol/main.kt",
+                "fun main() = println(twice(readLine()!!.toInt()))",
+            ),
+            ("sol/twice.kt", "fun twice(n: Int) = 2 * n"),
+        ]);
+        accepted_at_every_level(&desk, &["sol"]);
+        desk.test(&["sol/main.kt"]).is("CE").says("twice");
+    }
+}
+
+const CSHARP: &str = "class P {\n  static void Main() {\n#if ONLINE_JUDGE\n    System.Console.WriteLine(Twice.Of(int.Parse(System.Console.ReadLine())));\n#endif\n  }\n}\n";
+const TWICE_IN_CSHARP: &str =
+    "static class Twice { public static int Of(int n) { return 2 * n; } }";
+
+#[test]
+fn csharp_on_dotnet() {
+    if have(&["dotnet"]) {
+        let desk = desk_with(&[
+            ("sol/Program.cs", CSHARP),
+            ("sol/Twice.cs", TWICE_IN_CSHARP),
+            (
+                "top.cs",
+                "var all = new List<int>();\nConsole.WriteLine(all[3]);\n",
+            ),
+        ]);
+        accepted_at_every_level(&desk, &["sol"]);
+        desk.test(&["top.cs", "--debug"])
+            .is("RE")
+            .says("ArgumentOutOfRangeException")
+            .says("top.cs:2: Console");
+        desk.test(&["sol/Program.cs"]).is("CE").says("CS0103");
+    }
+}
+
+#[test]
+fn csharp_on_mono_where_there_is_no_dotnet_or_by_a_problems_own_commands() {
+    if have(&["mcs", "mono"]) {
+        let desk = desk_with(&[
+            ("sol/Program.cs", CSHARP),
+            ("sol/Twice.cs", TWICE_IN_CSHARP),
+        ]);
+        let path = std::env::var_os("PATH").unwrap();
+        let folders = std::env::split_paths(&path)
+            .filter(|it| !it.join("dotnet").exists() || it.join("mcs").exists());
+        let mut command = desk.command(crate::desk::GRADER);
+        command.env("PATH", std::env::join_paths(folders).unwrap());
+        crate::desk::Run::of(command.args(["test", "sol", "--json", "-"])).is("AC");
+        let settings = "[languages.cs]\nextensions = ['cs']\nbuild = 'mcs -d:ONLINE_JUDGE -out:{out}/a.exe {sources}'\nrun = 'mono {out}/a.exe'";
+        desk.write("problem.toml", settings);
+        accepted_at_every_level(&desk, &["sol"]);
+    }
+}
+
+#[test]
 fn rust() {
     works_as_file_and_folder(&[
         (

@@ -55,6 +55,15 @@ mod shell_lines;
 mod toolchains;
 mod warm_builds;
 
+// Many problems, and the solver's daily loop.
+mod adding;
+mod cargo_binaries;
+mod debugging;
+mod homework;
+mod listening;
+mod many;
+mod running;
+
 // Unit tests.
 mod unit;
 

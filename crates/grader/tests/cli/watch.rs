@@ -121,3 +121,26 @@ fn a_packages_settings_are_watched() {
     desk.write("data/secret/testdata.yaml", "grading: custom");
     watcher.round("custom graders are not supported");
 }
+
+#[test]
+fn a_checkers_data_and_a_shared_header_are_watched() {
+    let desk = echo_cases(&["1"]);
+    desk.write("problem.toml", "library = ['lib']\nchecker = { program = 'tools/check.sh tools/wanted.txt', protocol = 'testlib' }");
+    script(&desk, "tools/check.sh", "cmp -s \"$1\" \"$3\"");
+    desk.write("tools/wanted.txt", "a\n");
+    desk.write("lib/answer.h", "#define ANSWER \"a\"");
+    desk.write(
+        "src/sol.c",
+        "#include <stdio.h>\n#include <answer.h>\nint main() { puts(ANSWER); }",
+    );
+    let mut watcher = Watcher::start(&desk, "src/sol.c");
+    watcher.round("1 of 1 passed");
+    desk.write("tools/wanted.txt", "b\n");
+    assert!(
+        watcher
+            .round("0 of 1 passed")
+            .contains("wanted.txt changed")
+    );
+    desk.write("lib/answer.h", "#define ANSWER \"b\"");
+    assert!(watcher.round("1 of 1 passed").contains("answer.h changed"));
+}

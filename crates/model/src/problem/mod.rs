@@ -37,7 +37,7 @@ pub use package::{Package, SubmissionRules, TimeMargins};
 pub use programs::*;
 pub use rules::Rules;
 pub use score::{GroupScore, Score, SharedPoints, Weights, round_points};
-pub use settings::{LanguageSettings, LimitSettings, NamedFiles, SETTINGS_FILE};
+pub use settings::{DEFAULTS_FILE, LanguageSettings, LimitSettings, NamedFiles, SETTINGS_FILE};
 pub use unit::{Framework, ReportedTest, UnitBuild, UnitFile, UnitSuite, UnitTest};
 
 use crate::marks::MarkingRules;
@@ -59,6 +59,10 @@ pub struct Problem {
     /// A package's other right solutions, the best first, in case the reference can't be run here.
     pub other_references: Vec<ProblemProgram>,
     pub generator: Option<ProblemProgram>,
+    /// The programs that `test --all` judges, if the settings name them.
+    pub solutions: Option<Vec<ProblemProgram>>,
+    /// Canonical folders in which every program finds headers and modules.
+    pub library: Vec<PathBuf>,
     /// Every validator must accept an input.
     pub validators: Vec<Validator>,
     /// Every checker must accept an output. With none and no interactor, the output is compared.
@@ -76,10 +80,12 @@ pub struct Problem {
     pub notices: Vec<String>,
     /// The archive that the cases came from. Files written beside them are lost on drop.
     pub zipped: Option<PathBuf>,
-    /// The settings files of a foreign package, some of which may not exist.
+    /// Files besides problem.toml that settings come from, some of which may not exist.
     pub settings_files: Vec<PathBuf>,
     /// What a new case's name must start with, where several problems share one folder.
     pub case_prefix: String,
+    /// The paths of a new case's input and answer, from `root`, if the settings fix them. Each has one `*`.
+    pub case_patterns: Option<[String; 2]>,
     /// Where the cases' paths start.
     pub root: PathBuf,
     /// Each distinct set of rules. The common set comes first.
@@ -111,6 +117,8 @@ impl Problem {
             reference: None,
             other_references: Vec::new(),
             generator: None,
+            solutions: None,
+            library: Vec::new(),
             validators: Vec::new(),
             checkers: Vec::new(),
             interactor: None,
@@ -124,6 +132,7 @@ impl Problem {
             zipped: None,
             settings_files: Vec::new(),
             case_prefix: String::new(),
+            case_patterns: None,
             rules: vec![Rules::default()],
             weights: Weights::default(),
             marking: MarkingRules::default(),

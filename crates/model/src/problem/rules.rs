@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{Case, Comparison, Problem};
+use super::{Case, Check, Comparison, Problem};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rules {
@@ -27,6 +27,17 @@ impl Problem {
 
     pub fn rules(&self, case: &Case) -> &Rules {
         &self.rules[case.rules]
+    }
+
+    /// The time limit that a case has in place of the program's. It gives way only to the flag, and
+    /// a check's command ignores even that, since a solution's limits aren't meant for a linter.
+    pub fn own_time(&self, case: &Case, has_time_flag: bool) -> Option<Duration> {
+        const COMMAND_TIME: Duration = Duration::from_secs(60);
+        let stated = self.rules(case).time;
+        match case.check() {
+            Some(Check::Command) => Some(stated.unwrap_or(COMMAND_TIME)),
+            _ => stated.filter(|_| !has_time_flag),
+        }
     }
 
     /// Adds a case's rules and gives their index. Equal rules are shared if they are common or recent.

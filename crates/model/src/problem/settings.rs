@@ -20,6 +20,17 @@ pub struct LimitSettings {
     pub output: Option<Bytes>,
 }
 
+impl LimitSettings {
+    /// These limits, with the unset ones taken from `defaults`.
+    pub fn or(self, defaults: Self) -> Self {
+        Self {
+            time: self.time.or(defaults.time),
+            memory: self.memory.or(defaults.memory),
+            output: self.output.or(defaults.output),
+        }
+    }
+}
+
 /// Files that a program uses in place of standard input and output.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a [files] table")]
@@ -47,3 +58,6 @@ pub struct LanguageSettings {
 }
 
 pub const SETTINGS_FILE: &str = "problem.toml";
+
+/// The file that holds defaults for the problems below its folder.
+pub const DEFAULTS_FILE: &str = "grader.toml";

@@ -7,6 +7,7 @@ mod case_result;
 mod cause;
 mod dialogue;
 mod evidence;
+mod homework;
 mod mismatch;
 mod provenance;
 mod submission;
@@ -50,6 +51,9 @@ pub struct Report {
     /// Names the state of review.csv that the marks were made from.
     #[serde(default)]
     pub review_revision: Option<String>,
+    /// Why one of many problems couldn't be judged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
 }
 
 /// What the user should know besides the results, by when it arose.

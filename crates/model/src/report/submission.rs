@@ -47,6 +47,9 @@ pub struct Submission {
     /// A hash that is the same for hand-ins with the same contents, whatever their files' names.
     pub fingerprint: Option<String>,
     pub counterexample: Option<Box<Counterexample>>,
+    /// The result on each problem of a homework, less its cases, which are in `cases`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Submission>,
 }
 
 /// The shell lines by which a program's author builds and starts it.

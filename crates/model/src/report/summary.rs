@@ -15,6 +15,12 @@ use crate::problem::{
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ProblemSummary {
     pub name: String,
+    /// Where the problem lies in a folder of many, if it was found there.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub path: Option<String>,
+    /// The problems of a homework. Their cases, one problem after another, are this summary's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parts: Vec<ProblemSummary>,
     #[serde(with = "StoredComparison")]
     pub comparison: Comparison,
     #[serde(default, skip_serializing_if = "Protocols::is_none")]
@@ -117,6 +123,8 @@ impl ProblemSummary {
     pub fn of(problem: &Problem) -> Self {
         Self {
             name: problem.name.clone(),
+            path: None,
+            parts: Vec::new(),
             comparison: problem.common_rules().comparison,
             protocols: problem.protocols(),
             groups: problem.groups.clone(),
@@ -125,6 +133,11 @@ impl ProblemSummary {
             unearned: problem.no_score(),
             marking: problem.marking.clone(),
         }
+    }
+
+    /// The problem's path among many, or else its name.
+    pub fn label(&self) -> &str {
+        self.path.as_ref().unwrap_or(&self.name)
     }
 
     pub fn group_of(&self, case: &CaseSummary) -> Option<&Group> {
@@ -146,6 +159,10 @@ impl ProblemSummary {
     /// Whether every index in the summary is in range. Only a damaged file breaks this.
     pub fn is_valid(&self) -> bool {
         let mut groups = self.cases.iter().filter_map(|case| case.group);
-        self.fits(&self.unearned) && groups.all(|group| group < self.groups.len())
+        let in_parts: usize = self.parts.iter().map(|part| part.cases.len()).sum();
+        self.fits(&self.unearned)
+            && groups.all(|group| group < self.groups.len())
+            && (self.parts.is_empty()
+                || (in_parts == self.cases.len() && self.parts.iter().all(Self::is_valid)))
     }
 }

@@ -28,6 +28,32 @@ pub fn page(problem: &ProblemSummary, submission: &Submission) -> String {
         comment(submission),
         notes(submission),
     ];
+    match submission.parts.is_empty() || submission.verdict == Verdict::NoSubmission {
+        true => sections.extend(results(problem, submission)),
+        false => sections
+            .extend((0..problem.parts.len()).flat_map(|index| part(problem, submission, index))),
+    }
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
+}
+
+/// The sections on one problem of a homework.
+fn part(homework: &ProblemSummary, whole: &Submission, index: usize) -> Vec<String> {
+    let (problem, submission) = (&homework.parts[index], whole.part(homework, index));
+    let earned = whole
+        .points_for_part(index)
+        .map(|earned| points::out_of(earned, submission.score.max_points));
+    let heading = format!(
+        "== {}: {} ==\n",
+        escape_control(&problem.name),
+        earned.as_deref().unwrap_or("no mark yet")
+    );
+    [vec![heading], results(problem, &submission)].concat()
+}
+
+/// The sections on how a program did on one problem.
+fn results(problem: &ProblemSummary, submission: &Submission) -> Vec<String> {
+    let mut sections = Vec::new();
     match (submission.verdict, &submission.compile_error) {
         (Verdict::JudgeError, _) => sections.push(format!("{}\n", words::OUR_FAULT)),
         (Verdict::NoSubmission, _) => sections.push(nothing_to_grade(submission)),
@@ -50,8 +76,7 @@ pub fn page(problem: &ProblemSummary, submission: &Submission) -> String {
             sections.push(closing(submission, &groups));
         }
     }
-    sections.retain(|section| !section.is_empty());
-    sections.join("\n")
+    sections
 }
 
 fn title(problem: &ProblemSummary, submission: &Submission) -> String {

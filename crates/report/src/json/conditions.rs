@@ -18,6 +18,9 @@ pub(super) struct ProblemJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     interactor: Option<&'static str>,
     name: &'a str,
+    /// Where the problem lies in the folder that `--all` searched. Present only then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<&'a str>,
 }
 
 /// How outputs are compared with answers.
@@ -79,6 +82,7 @@ impl<'a> ProblemJson<'a> {
             compare,
             interactor: protocols.interactor.map(Protocol::name),
             name: &problem.name,
+            path: problem.path.as_deref(),
         }
     }
 }

@@ -7,6 +7,7 @@ mod marks;
 #[cfg(test)]
 mod schema;
 pub mod stress;
+pub mod suite;
 pub mod verify;
 
 use std::borrow::Cow;
@@ -20,6 +21,7 @@ use marks::ReviewJson;
 use oj_sandbox::Bytes;
 use serde::{Serialize, Serializer};
 
+use crate::baseline::Changes;
 use crate::repeat::Repeat;
 use crate::terminal::PlainEvidence;
 
@@ -41,6 +43,15 @@ struct ReportJson<'a> {
     notices: Vec<&'a String>,
     /// One for `test`, each solution for `verify`, and each student for `grade` and `merge`.
     submissions: Vec<SubmissionJson<'a>>,
+    /// Why one of many problems couldn't be judged. Present only then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a str>,
+    /// How many results were taken from an earlier run. Present only for `test`, and only if any were.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cases_kept: Option<usize>,
+    /// Present only for one problem under `--baseline`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    baseline: Option<&'a Changes>,
 }
 
 /// One program, or one student.
@@ -152,6 +163,9 @@ struct CaseJson<'a> {
     /// Shell lines that repeat a failed case. Present only if it has arguments, a shell line or files.
     #[serde(skip_serializing_if = "Option::is_none")]
     command: Option<String>,
+    /// The end of standard error. Present only for a case that passed under `--stderr`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stderr: Option<String>,
 }
 
 /// A submission's cases. They are written one at a time, since there may be very many.
@@ -179,18 +193,42 @@ impl Serialize for Cases<'_> {
                 rerun: result.rerun,
                 hidden: case.hidden,
                 command: repeat.flatten().map(|repeat| repeat.script),
+                stderr: result
+                    .evidence
+                    .as_ref()
+                    .filter(|_| result.verdict == Verdict::Accepted)
+                    .map(|it| String::from_utf8_lossy(it.stderr_text()).into()),
             }
         }))
     }
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let json = ReportJson::new(report, report.submissions.iter());
-    let mut out = io::BufWriter::new(Escaping(out));
+    match report.problem.parts.is_empty() {
+        true => write_compared(report, None, out),
+        false => suite::write_homework(report, out),
+    }
+}
+
+/// Writes one problem's report, with how it differs from a baseline.
+pub fn write_compared(
+    report: &Report,
+    baseline: Option<&Changes>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let json = ReportJson {
+        baseline,
+        ..ReportJson::new(report, report.submissions.iter())
+    };
     // Indentation would double the size of a class's report.
-    match report.layout {
-        Some(_) => serde_json::to_writer(&mut out, &json)?,
-        None => serde_json::to_writer_pretty(&mut out, &json)?,
+    write_value(&json, report.layout.is_none(), out)
+}
+
+fn write_value(json: &impl Serialize, is_indented: bool, out: &mut dyn Write) -> io::Result<()> {
+    let mut out = io::BufWriter::new(Escaping(out));
+    match is_indented {
+        true => serde_json::to_writer_pretty(&mut out, json)?,
+        false => serde_json::to_writer(&mut out, json)?,
     }
     writeln!(out)?;
     out.flush()
@@ -207,6 +245,9 @@ impl<'a> ReportJson<'a> {
             interrupted: report.interrupted,
             notices: report.notices.iter().collect(),
             submissions: submissions.collect(),
+            error: report.error.as_deref(),
+            cases_kept: Some(report.cases_kept).filter(|&kept| kept > 0 && report.layout.is_none()),
+            baseline: None,
         }
     }
 }
@@ -297,6 +338,6 @@ impl Write for Escaping<'_> {
     }
 }
 
-fn millis(time: Duration) -> f64 {
+pub(crate) fn millis(time: Duration) -> f64 {
     time.as_micros() as f64 / 1000.0
 }

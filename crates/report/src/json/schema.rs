@@ -102,3 +102,11 @@ fn the_published_schema_of_stress_is_current() {
         &derived::<StressJson>("grader stress"),
     );
 }
+
+#[test]
+fn the_published_schema_of_a_suite_is_current() {
+    assert_published(
+        "suite.schema.json",
+        &derived::<super::suite::SuiteJson<()>>("grader suite"),
+    );
+}

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use grader_engine::{Check, CheckStatus, Topic, Verification};
 use serde::Serialize;
 
-use super::{Escaping, ReportJson, millis};
+use super::{ReportJson, millis, write_value};
 
 /// The JSON of `grader test`, `grade`, `merge` and `verify`.
 #[derive(Serialize)]
@@ -42,15 +42,19 @@ struct RemarkJson<'a> {
     message: &'a str,
 }
 
+impl<'a> VerifyJson<'a> {
+    pub(super) fn new(verification: &'a Verification) -> Self {
+        let solutions = verification.solutions.iter();
+        Self {
+            checks: verification.checks.iter().map(check).collect(),
+            suggested_time_limit_ms: verification.suggested_time_limit.map(millis),
+            report: ReportJson::new(&verification.report, solutions.map(|each| &each.submission)),
+        }
+    }
+}
+
 pub fn write(verification: &Verification, out: &mut dyn Write) -> io::Result<()> {
-    let solutions = verification.solutions.iter();
-    let json = VerifyJson {
-        checks: verification.checks.iter().map(check).collect(),
-        suggested_time_limit_ms: verification.suggested_time_limit.map(millis),
-        report: ReportJson::new(&verification.report, solutions.map(|each| &each.submission)),
-    };
-    serde_json::to_writer_pretty(Escaping(out), &json)?;
-    writeln!(out)
+    write_value(&VerifyJson::new(verification), true, out)
 }
 
 fn check(check: &Check) -> CheckJson<'_> {

@@ -22,6 +22,20 @@ pub struct AnswerLog {
 }
 
 impl AnswerLog {
+    /// The logs of many problems as one.
+    pub fn of_all(logs: Vec<Self>) -> Self {
+        let mut whole = Self::default();
+        for log in logs {
+            log.counts
+                .into_iter()
+                .for_each(|(label, count)| *whole.counts.entry(label).or_default() += count);
+            whole.details.extend(log.details);
+            whole.with_details += log.with_details;
+        }
+        whole.details.truncate(DETAILED);
+        whole
+    }
+
     /// Gives the answer's line, unless there is nothing to say.
     pub fn record(
         &mut self,

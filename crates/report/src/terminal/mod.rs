@@ -6,7 +6,9 @@ mod class;
 pub mod expect;
 mod failure;
 mod matrix;
+pub mod run;
 pub mod stress;
+pub mod suite;
 mod summary;
 pub mod verify;
 
@@ -20,7 +22,7 @@ pub(crate) use failure::{
     PlainEvidence, compared_part, compiler_output, explanation, is_unbuilt, shows_input,
 };
 use grader_model::{Audience, CaseResult, Problem, Verdict, escape_control, show_time};
-pub use summary::{conditions, header, summary};
+pub use summary::{conditions, first_failure, header, summary};
 use unicode_width::UnicodeWidthStr;
 
 pub const BOLD: Style = Style::new().bold();

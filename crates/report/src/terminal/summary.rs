@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 
 use grader_engine::Setup;
 use grader_model::{
-    Answer, Audience, Case, CaseAndResult, CaseSummary, GroupScore, Problem, Report, Submission,
-    Usage, Verdict, counted, escape_control, points, show_limit, show_time,
+    Answer, Audience, Case, CaseAndResult, CaseSummary, GroupScore, Problem, Report, Sample,
+    Submission, Usage, Verdict, counted, escape_control, points, show_limit, show_time,
 };
 use unicode_width::UnicodeWidthStr;
 
-use super::failure::case_details;
+use super::failure::{case_details, section};
 use super::{
     BAD, BOLD, DIM, GOOD, bold, compile_failure, explanation, labelled, padded, verdict_code,
     verdict_counts, widest,
 };
+use crate::visible;
 
 const FAILURES_DETAILED: usize = 3;
 /// Beyond this, a table of groups is no summary.
@@ -27,7 +28,8 @@ pub fn header(id: &str, setup: &Setup, width: usize) -> String {
 
 /// The limits, the comparison and the sandbox.
 pub fn conditions(setup: &Setup, width: usize) -> String {
-    let mut times = BTreeSet::from_iter(setup.problem.cases.iter().map(|case| setup.time_on(case)));
+    let runs = setup.problem.cases.iter().filter(|case| !case.is_check());
+    let mut times = BTreeSet::from_iter(runs.map(|case| setup.time_on(case)));
     let time = match (
         times.pop_first().unwrap_or(setup.limits.time),
         times.pop_last(),
@@ -83,7 +85,7 @@ pub fn summary(
 ) -> String {
     let all = report.cases(submission);
     let failures = Vec::from_iter(all.filter(|(_, result)| result.verdict.is_failure()));
-    let mut blocks = Vec::new();
+    let mut blocks = passing_stderr(report, submission, width);
     if let Some(error) = &submission.compile_error {
         let verdict = Verdict::CompileError;
         blocks.push(compile_failure(verdict, &submission.id, error, width));
@@ -107,6 +109,15 @@ pub fn summary(
         blocks.push(groups(report, submission));
     }
     let mut closing = verdict_line(submission, report.interrupted) + &extremes(report, submission);
+    if report.cases_kept > 0 {
+        closing += &labelled(
+            "cases",
+            &format!(
+                "{} run, {} kept from before",
+                report.cases_run, report.cases_kept
+            ),
+        );
+    }
     // The case to rerun is the one that the submission's verdict comes from.
     let decides = |(_, result): &&CaseAndResult| result.verdict == submission.verdict;
     if let Some((case, _)) = failures.iter().find(decides) {
@@ -114,6 +125,50 @@ pub fn summary(
     }
     blocks.push(closing);
     blocks.join("\n")
+}
+
+/// Why a program didn't pass: its compile error, its first failed case, or what kept it from running.
+pub fn first_failure(report: &Report, submission: &Submission, width: usize) -> String {
+    let failed = report
+        .cases(submission)
+        .find(|(_, result)| result.verdict.is_failure());
+    match (&submission.compile_error, failed) {
+        (Some(error), _) => compile_failure(Verdict::CompileError, &submission.id, error, width),
+        (None, Some((case, result))) => {
+            let body = explanation(
+                case,
+                submission.commands.as_ref(),
+                result,
+                Audience::Judge,
+                width,
+            );
+            case_details(&case.name, result, &body, width)
+        }
+        (None, None) => verdict_line(submission, report.interrupted),
+    }
+}
+
+/// What the cases that passed wrote to standard error, which is kept only if it was asked for.
+pub(super) fn passing_stderr(
+    report: &Report,
+    submission: &Submission,
+    width: usize,
+) -> Vec<String> {
+    let block = |(case, result): CaseAndResult| {
+        let Sample { bytes, size } = &result
+            .evidence
+            .as_ref()
+            .filter(|_| result.verdict == Verdict::Accepted)?
+            .stderr;
+        let text = visible::tail(bytes, *size, usize::MAX, width.saturating_sub(4));
+        Some(case_details(
+            &case.name,
+            result,
+            &section("stderr", &text),
+            width,
+        ))
+    };
+    report.cases(submission).filter_map(block).collect()
 }
 
 /// The indices of the failures to show. The first of each verdict is preferred, and JE above all.

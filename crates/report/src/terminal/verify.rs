@@ -68,8 +68,8 @@ pub fn header(setup: &Setup) -> String {
     )
 }
 
-fn lines(check: &Check) -> String {
-    let title = match check.topic {
+pub(crate) fn title(topic: Topic) -> &'static str {
+    match topic {
         Topic::InputsValid => "inputs valid",
         Topic::InputsDistinct => "inputs distinct",
         Topic::Validators => "validators",
@@ -79,7 +79,11 @@ fn lines(check: &Check) -> String {
         Topic::Solutions => "solutions",
         Topic::Coverage => "coverage",
         Topic::TimeLimit => "time limit",
-    };
+    }
+}
+
+pub(crate) fn lines(check: &Check) -> String {
+    let title = title(check.topic);
     let sign = sign(check.status());
     if check.remarks.is_empty() {
         let summary = escape_control(&check.summary);
@@ -115,7 +119,7 @@ pub(super) fn sign(status: CheckStatus) -> String {
     format!("{style}{sign}{style:#}")
 }
 
-fn tally(checks: &[Check]) -> String {
+pub(super) fn tally(checks: &[Check]) -> String {
     let kinds = [
         (CheckStatus::Passed, "passed"),
         (CheckStatus::Warning, "with a warning"),

@@ -13,6 +13,7 @@ use crate::compile::failure::StepError;
 use crate::compile::{EXECUTABLE, Plan, products};
 use crate::invocation::CommandSpec;
 use crate::pattern::regex;
+use crate::sources::SourceSet;
 use crate::toolchain::stamp;
 
 /// The headers that are both common as a first line and slow to parse. Including one again, as the
@@ -43,7 +44,7 @@ pub(super) fn build(plan: &Plan, invocation: &CommandSpec) -> Attempt {
         name: format!("the precompiled <{header}>"),
         due_at: DUE_AT,
         is_worth_waiting_for: false,
-        source: &source,
+        sources: &|| SourceSet::probe(plan.language, "Main", &source),
         find_or_make: &|maker| precompile(maker, &source),
     };
     let Some(entry) = plan.prepared(&recipe) else {

@@ -18,6 +18,7 @@ use crate::compile::failure::{BuildFailure, StepError};
 use crate::invocation::CommandSpec;
 use crate::paths::{files_at, names_in};
 use crate::pattern::regex;
+use crate::sources::SourceSet;
 
 /// A build compiles any other package for itself. A pattern, unlike a name, may match nothing, as
 /// the last three do before Go 1.21.
@@ -40,7 +41,7 @@ pub(super) fn build(plan: &Plan, invocation: &CommandSpec) -> Attempt {
         name: "Go's standard library".into(),
         due_at: DUE_AT,
         is_worth_waiting_for: true,
-        source: "",
+        sources: &|| SourceSet::probe(plan.language, "Main", ""),
         find_or_make: &compile_packages,
     };
     let Some(entry) = plan.prepared(&recipe) else {

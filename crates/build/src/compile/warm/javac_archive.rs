@@ -11,6 +11,7 @@ use crate::cache::CacheEntry;
 use crate::compile::failure::StepError;
 use crate::compile::{OUT, Plan};
 use crate::invocation::CommandSpec;
+use crate::sources::SourceSet;
 
 /// Making the archive costs about as much as four cold builds lose.
 const DUE_AT: u32 = 5;
@@ -21,7 +22,7 @@ pub(super) fn build(plan: &Plan, invocation: &CommandSpec) -> Attempt {
         name: "javac's class-data archive".into(),
         due_at: DUE_AT,
         is_worth_waiting_for: false,
-        source: include_str!("Sample.java"),
+        sources: &|| SourceSet::probe(plan.language, "Main", include_str!("Sample.java")),
         find_or_make: &dump,
     };
     let Some(entry) = plan.prepared(&recipe) else {

@@ -4,6 +4,7 @@
 //! limits, and whenever its result is in any doubt the cold build decides. Nothing here is part of a
 //! build's key, so each serves the other from the cache.
 
+mod cargo;
 mod cpp;
 mod go;
 mod javac_archive;
@@ -28,6 +29,7 @@ pub(crate) enum WarmBuild {
     GoCache,
     Javac,
     BarePython,
+    CargoDependencies,
 }
 
 /// What one builder keeps for its warm builds.
@@ -63,8 +65,9 @@ impl Plan<'_> {
         let language = self.language;
         let is_built_in = !language.is_customised()
             && language.env.is_empty()
-            && language.build_time.is_none()
-            && language.build_memory.is_none();
+            && language.built_in.as_deref().is_none_or(|own| {
+                (own.build_time, own.build_memory) == (language.build_time, language.build_memory)
+            });
         if self.builder.cold || !is_built_in || self.sources.instrumentation.is_some() {
             return None;
         }
@@ -72,6 +75,7 @@ impl Plan<'_> {
         let attempt = match kind {
             WarmBuild::PrecompiledHeader => cpp::build(self, invocation),
             WarmBuild::BarePython => python::build(self, invocation),
+            WarmBuild::CargoDependencies => cargo::build(self, invocation),
             WarmBuild::GoCache => go::build(self, invocation),
             WarmBuild::Javac => match javac_server::build(self, invocation) {
                 Attempt::NotMade => javac_archive::build(self, invocation),

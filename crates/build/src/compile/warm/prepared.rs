@@ -1,7 +1,7 @@
 //! Files that speed up many builds. Each is made once it has been missed often enough to pay, and is
 //! kept in the build cache.
 //!
-//! They are made from the grader's own sources, in a sandbox that no submission has been in.
+//! They are made from the grader's own sources, in a sandbox where none of a submission's code has run.
 
 use std::collections::HashMap;
 use std::io;
@@ -43,8 +43,8 @@ pub(super) struct Recipe<'a> {
     pub due_at: u32,
     /// Whether other builds wait while it is made, since a cold build would take as long.
     pub is_worth_waiting_for: bool,
-    /// The source that the language's build command is given.
-    pub source: &'a str,
+    /// What the language's build command is given.
+    pub sources: &'a dyn Fn() -> Option<SourceSet>,
     pub find_or_make: &'a dyn Fn(&Maker) -> Result<Option<CacheEntry>, StepError>,
 }
 
@@ -83,7 +83,7 @@ impl Plan<'_> {
                 false => slot.get()?.clone(),
             };
         }
-        let sources = SourceSet::probe(self.language, "Main", recipe.source)?;
+        let sources = (recipe.sources)()?;
         let log = |error: &_| tracing::debug!(why = super::describe(error), "building cold");
         let plan = Plan::new(builder, self.language, &sources).map_err(Into::into);
         let mut maker = Maker {
@@ -152,7 +152,7 @@ pub(super) fn keep_folder(sandbox: &Sandbox, folder: &Path, to: &Path) -> io::Re
     names_in(folder, &files).iter().try_for_each(keep)
 }
 
-fn keep_file(sandbox: &Sandbox, name: &Path, to: &Path) -> io::Result<()> {
+pub(super) fn keep_file(sandbox: &Sandbox, name: &Path, to: &Path) -> io::Result<()> {
     let file = sandbox.take(name).map_err(io::Error::other)?;
     products::write(to, &mut file.ok_or(io::ErrorKind::NotFound)?)
 }

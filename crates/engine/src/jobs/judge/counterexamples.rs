@@ -99,8 +99,10 @@ impl ClassSearch<'_> {
             return Ok(None);
         };
         let unbuilt = || SearchError::Rebuild(id.clone());
-        let (_, Source::Files(files)) = judging.submissions.load(index, &judging.summary)? else {
-            return Err(unbuilt());
+        let (files, file) = match judging.submissions.load(index, &judging.summary)?.1 {
+            Source::Files(files) => (files, None),
+            Source::FileAmong(file, files) => (files, Some(file)),
+            _ => return Err(unbuilt()),
         };
         let (session, language) = (judging.session, submission.language.as_deref());
         let program = self.saving.program_keys.of(&files, language);
@@ -114,7 +116,9 @@ impl ClassSearch<'_> {
             return Ok(saved.found);
         }
 
-        let (candidate, _files) = judging.build_files(index, &files).map_err(|_| unbuilt())?;
+        let (candidate, _files) = judging
+            .build_files(index, &files, file.as_deref())
+            .map_err(|_| unbuilt())?;
         let found = self.search(&candidate)?;
         let saved = SavedSearch { key, found };
         if !judging.is_stopped() {

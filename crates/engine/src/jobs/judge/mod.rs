@@ -1,6 +1,7 @@
 //! Judges submissions on the problem's cases. `test` is a class of one with no store.
 
 mod counterexamples;
+mod debug_run;
 mod missing_answers;
 mod provenance;
 mod running;
@@ -65,6 +66,8 @@ pub enum Source {
     Named(Box<ProgramSpec>),
     /// A student's files. Whatever is wrong with them is only that student's result.
     Files(BTreeMap<PathBuf, Vec<u8>>),
+    /// The same, with the one of them that is the program.
+    FileAmong(PathBuf, BTreeMap<PathBuf, Vec<u8>>),
     Ready(Arc<Runnable>),
     Missing(NotRun),
 }
@@ -90,11 +93,33 @@ impl Submissions for NamedProgram {
     }
 }
 
+/// The solutions of one of many problems.
+pub(crate) struct NamedPrograms(pub Vec<String>, pub Vec<ProgramSpec>);
+
+impl Submissions for NamedPrograms {
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    fn load(
+        &self,
+        index: usize,
+        problem: &ProblemSummary,
+    ) -> Result<(Submission, Source), StoreError> {
+        let source = Source::Named(Box::new(self.1[index].clone()));
+        Ok((Submission::new(&self.0[index], problem), source))
+    }
+
+    fn named_programs(&self) -> &[ProgramSpec] {
+        &self.1
+    }
+}
+
 impl Engine<'_> {
     /// Judges every submission on every case, running only what `store` has no result for.
     ///
     /// If a checker, a toolchain or the sandbox fails before anything can run, every submission is JE.
-    /// With a store that is an error instead, so that earlier results and marks are left as they are.
+    /// For a class that is an error instead, so that earlier results and marks are left as they are.
     pub fn judge(
         &self,
         submissions: &dyn Submissions,
@@ -105,7 +130,10 @@ impl Engine<'_> {
         let runs = submissions.count() * self.settings.problem.cases.len();
         let tasks = self.settings.job.search_time().is_none().then_some(runs);
         match self.in_session(submissions.named_programs(), &[], tasks, job) {
-            Err(error) if store.is_none() && error.responsibility() != Responsibility::User => {
+            Err(error)
+                if !self.settings.job.is_class()
+                    && error.responsibility() != Responsibility::User =>
+            {
                 let mut report = self.report();
                 for index in 0..submissions.count() {
                     let (submission, _) = submissions.load(index, &report.problem)?;
@@ -125,7 +153,7 @@ fn judge_in(
     options: JudgeOptions,
 ) -> Result<Report, EngineError> {
     let (engine, settings, count) = (session.engine, session.settings, submissions.count());
-    if store.is_some() {
+    if settings.job.is_class() {
         check_tools_and_driver(session)?;
     }
     // With a store the answers are made first, since the keys of saved results cover them.
@@ -197,7 +225,7 @@ impl<'a> Judging<'a> {
             reference,
             saving: None,
             options: JudgeOptions::default(),
-            summary: ProblemSummary::of(session.problem),
+            summary: session.settings.summary(),
             twins: Twins::default(),
             cases_run: AtomicUsize::new(0),
             cases_kept: AtomicUsize::new(0),
@@ -245,10 +273,14 @@ impl<'a> Judging<'a> {
         let or_skipped = |(index, finished): (usize, Option<Submission>)| match finished {
             Some(submission) => Ok(submission),
             // A class is resumed from its store, so nothing is lost by leaving the rest unread.
-            None if self.saving.is_some() => Err(BuildError::Interrupted.into()),
+            None if self.is_class() => Err(BuildError::Interrupted.into()),
             None => Ok(self.submissions.load(index, &self.summary)?.0),
         };
         finished.into_iter().enumerate().map(or_skipped).collect()
+    }
+
+    fn is_class(&self) -> bool {
+        self.session.settings.job.is_class()
     }
 
     fn is_stopped(&self) -> bool {
@@ -270,7 +302,7 @@ impl<'a> Judging<'a> {
         let mut summary = self.summary.clone();
         for (index, case) in self.cases().iter().enumerate() {
             let failed = |each: &Submission| each.cases[index].evidence.is_some();
-            if self.saving.is_some() || judged.iter().any(failed) {
+            if self.is_class() || judged.iter().any(failed) {
                 summary.cases[index] = summary_of(&self.session.context, case);
             }
         }

@@ -1,10 +1,11 @@
 //! One submission's way through a judging: it is opened, its cases are run, and it is closed.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use grader_build::{BuildError, Language};
+use grader_build::{BuildError, Language, ProgramSpec};
 use grader_model::{
     CaseResult, Credit, Hint, Limits, ManualCommands, NotRun, Purpose, Submission, Verdict,
 };
@@ -20,7 +21,7 @@ use crate::scheduler::{Cancelled, Tasks, lock};
 use crate::settings::Job;
 use crate::store::{Journal, SavedResults};
 
-/// Evidence is a few KB a case. Without a store it is kept for this many failures, and for the first of each verdict.
+/// Evidence is a few KB a case. Outside a class it is kept for this many failures, and for the first of each verdict.
 const FAILURES_WITH_EVIDENCE: usize = 200;
 
 pub(super) enum Opened {
@@ -64,13 +65,42 @@ impl Judging<'_> {
     pub(super) fn open(&self, index: usize) -> Result<Opened, EngineError> {
         let (submission, source) = self.submissions.load(index, &self.summary)?;
         let runnable = match source {
-            Source::Files(files) => return self.open_files(index, submission, &files),
+            Source::Files(files) => return self.open_files(index, submission, &files, None),
+            Source::FileAmong(file, files) => {
+                return self.open_files(index, submission, &files, Some(&file));
+            }
             Source::Missing(why) => return Ok(Opened::not_run(submission, why)),
             Source::Ready(runnable) => runnable,
-            Source::Named(spec) => Arc::new(self.session.solution(&spec)?),
+            Source::Named(spec) => return self.open_named(submission, &spec),
         };
         let pending = (0..self.cases().len()).collect();
         Ok(Opened::Running(self.start(submission, runnable, pending)))
+    }
+
+    fn open_named(
+        &self,
+        mut submission: Submission,
+        spec: &ProgramSpec,
+    ) -> Result<Opened, EngineError> {
+        let runnable = match self.session.solution(spec) {
+            // Among many problems the sandbox is known to work, and one program must not stop the others.
+            Err(error) if self.session.settings.options.found.is_some() => {
+                return Ok(Opened::not_run(submission, error.not_run()));
+            }
+            built => Arc::new(built?),
+        };
+        let Some(saving) = &self.saving else {
+            let pending = (0..self.cases().len()).collect();
+            return Ok(Opened::Running(self.start(submission, runnable, pending)));
+        };
+        let saved = saving.load_built(&submission.id, &runnable);
+        let journal = saving.store.begin(&submission.id, &saved)?;
+        let restored = saving.restore(&saved.cases, runnable.limits);
+        self.cases_kept.fetch_add(restored.kept, Ordering::Relaxed);
+        submission.cases = restored.cases;
+        let mut open = self.start(submission, runnable, restored.pending);
+        open.saved = Some((saved, journal));
+        Ok(Opened::Running(open))
     }
 
     fn open_files(
@@ -78,6 +108,7 @@ impl Judging<'_> {
         index: usize,
         mut submission: Submission,
         files: &SubmittedFiles,
+        program: Option<&Path>,
     ) -> Result<Opened, EngineError> {
         let saving = self.saving.as_ref().expect("a class has a store");
         let (id, languages) = (submission.id.clone(), self.session.context.languages);
@@ -122,7 +153,7 @@ impl Judging<'_> {
             }
         }
 
-        let (runnable, staged) = match self.build_files(index, files) {
+        let (runnable, staged) = match self.build_files(index, files, program) {
             Ok(built) => built,
             Err(why) => {
                 if let NotRun::CompileError(error) = &why {
@@ -272,7 +303,7 @@ impl Judging<'_> {
         let mut progress = lock(&open.progress);
         progress.with_evidence += usize::from(result.evidence.is_some());
         let is_first_of_its_verdict = progress.verdicts.insert(result.verdict);
-        let has_enough = self.saving.is_none() && progress.with_evidence > FAILURES_WITH_EVIDENCE;
+        let has_enough = !self.is_class() && progress.with_evidence > FAILURES_WITH_EVIDENCE;
         if has_enough && !is_first_of_its_verdict {
             result.evidence = None;
         }
@@ -286,7 +317,21 @@ impl Judging<'_> {
         let settle = |task, result| self.settle(&open, task, result);
         open.tasks.finish(settle);
         let progress = open.progress.into_inner().expect("no worker panics");
-        let (submission, program) = (progress.submission, &open.runnable.program);
+        let (mut submission, program) = (progress.submission, &open.runnable.program);
+        if open.broken_runtime.get().is_none()
+            && let Some(index) =
+                self.explain_crash(&open.runnable, &open.pending, &mut submission.cases)
+            && let (Some(saving), Some((_, journal))) = (&self.saving, &open.saved)
+        {
+            let limits = self
+                .session
+                .context
+                .limits_on(&self.cases()[index], open.runnable.limits);
+            if let Err(error) = saving.save(&**journal, index, limits, &mut submission.cases[index])
+            {
+                self.stop(error.into());
+            }
+        }
         let language = program.language.as_ref();
         let fault = match open.broken_runtime.into_inner() {
             Some(error) => Err(error),

@@ -1,11 +1,12 @@
 //! Saves results as they come, and restores those that still stand.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use grader_model::{Case, CaseResult, Cause, Limits, Verdict};
 
 use super::missing_answers;
 use super::staging::SubmittedFiles;
+use crate::Runnable;
 use crate::keys::{CaseKeys, ProgramKeys};
 use crate::run::Context;
 use crate::session::Session;
@@ -88,6 +89,24 @@ impl<'a> Saving<'a> {
             "the files or the settings have changed, so no saved result stands"
         );
         None
+    }
+
+    /// What is saved of a program that has been built, which is nothing if it has changed.
+    pub(super) fn load_built(&self, id: &str, runnable: &Runnable) -> SavedResults {
+        let mut current = self.blank(&SubmittedFiles::new(), runnable.language_name());
+        current.program.key = self.program_keys.of_built(runnable);
+        if let Some(saved) = self
+            .store
+            .load(id)
+            .filter(|it| it.program.key == current.program.key)
+        {
+            current.cases = saved.cases;
+        }
+        if self.context.problem.left_out.is_empty() {
+            let keys = HashSet::<&String>::from_iter(self.case_keys.iter().flatten());
+            current.cases.retain(|key, _| keys.contains(key));
+        }
+        current
     }
 
     pub(super) fn restore(

@@ -31,6 +31,7 @@ impl Judging<'_> {
         &self,
         index: usize,
         files: &SubmittedFiles,
+        program: Option<&Path>,
     ) -> Result<(Runnable, StagedFiles), NotRun> {
         let (session, context) = (self.session, &self.session.context);
         let store = self.saving.as_ref().expect("a class has a store").store;
@@ -41,9 +42,9 @@ impl Judging<'_> {
         }
         let build = || {
             let language = session.settings.options.language.as_deref();
-            let spec =
-                ProgramSpec::parse(staged.0.as_ref(), &staged.0, language, context.languages)?;
-            let spec = spec.shown_as(Path::new(""));
+            let path = program.map_or_else(|| staged.0.clone(), |name| staged.0.join(name));
+            let spec = ProgramSpec::parse(path.as_ref(), &staged.0, language, context.languages)?;
+            let spec = spec.shown_as(program.and_then(Path::parent).unwrap_or(Path::new("")));
             let program = session.build_with(self.builder, &spec)?;
             let limits = session.limits(program.language.as_ref());
             session.runnable(self.builder, &spec, program, limits)

@@ -29,6 +29,7 @@ use crate::run::{Role, Runnable};
 use crate::session::Session;
 use crate::store::StoreError;
 
+#[derive(Default)]
 pub struct Verification {
     /// The problem and the notices. The solutions' results are in `solutions`.
     pub report: Report,

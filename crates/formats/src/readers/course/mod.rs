@@ -1,6 +1,7 @@
-//! Reads the suites that courses keep for another autograder. Their cases then take the same groups,
+//! Reads the suites that people keep for another test runner. Their cases then take the same groups,
 //! points and problem.toml as a plain folder's.
 
+pub(crate) mod cargo_compete;
 mod classroom;
 mod gradescope_diff;
 mod vpl;
@@ -18,13 +19,19 @@ pub(crate) struct Folder<'a> {
     pub location: &'a Location,
 
     pub settings: &'a ProblemToml,
+    pub allow_no_cases: bool,
 }
 
 /// Gives the suite at the folder's root, or `None` if there is none in the reader's format.
 type Reader = fn(&Folder) -> Result<Option<Discovery>>;
 
 /// The readers, in the order in which they are tried.
-const READERS: &[Reader] = &[classroom::read, gradescope_diff::read, vpl::read];
+const READERS: &[Reader] = &[
+    cargo_compete::read,
+    classroom::read,
+    gradescope_diff::read,
+    vpl::read,
+];
 
 pub(crate) fn read(folder: &Folder) -> Result<Option<Discovery>> {
     READERS

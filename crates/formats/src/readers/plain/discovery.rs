@@ -16,14 +16,16 @@ use super::sides;
 use crate::error::{ProblemError, Result, ignored};
 use crate::scan::kinds::is_case_folder;
 use crate::scan::listing::{Listing, Location, sorted_names};
-use crate::scan::names::{Naming, fold_case, has_digit, natural_key, readable};
+use crate::scan::names::{Naming, case_order, fold_case, has_digit, readable};
 use crate::settings::groups::CaseFolder;
 use crate::unit::UnitTests;
 
 /// The cases under a location's root, in or out of its scope. Errors and notices keep to the scope.
 #[derive(Default)]
 pub(crate) struct Discovery {
-    /// The cases, in natural order. Each one's `group` is an index into `folders`.
+    /// The problem's name, if the suite has one.
+    pub name: Option<String>,
+    /// The cases, in natural order with samples first. Each one's `group` is an index into `folders`.
     pub cases: Vec<Case>,
     pub folders: Vec<CaseFolder>,
     pub private: Vec<PathBuf>,
@@ -39,6 +41,8 @@ pub(crate) struct Discovery {
     pub unit: Option<UnitTests>,
     /// The limits that the suite sets, which problem.toml may replace.
     pub limits: LimitSettings,
+    /// The paths of a new case's input and answer, if the suite fixes them.
+    pub case_patterns: Option<[String; 2]>,
 }
 
 impl Discovery {
@@ -134,7 +138,7 @@ pub(crate) fn discover(
     sidecars.attach(&pairs, &mut found, &location.root)?;
     found
         .cases
-        .sort_by_cached_key(|case| natural_key(&case.name));
+        .sort_by_cached_key(|case| case_order(&case.name));
     check_names(&found.cases, location)?;
     Ok(found)
 }

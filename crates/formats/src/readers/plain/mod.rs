@@ -5,6 +5,7 @@ pub(crate) mod fixtures;
 mod new_answers;
 mod new_cases;
 mod pairing;
+pub(crate) mod patterns;
 mod private;
 mod sidecars;
 mod sides;
@@ -76,8 +77,12 @@ pub(crate) fn read(
         weights: grouping.weights,
         private: outermost(found.private),
         settings_files: found.settings_files,
+        case_patterns: found.case_patterns,
         answers_with_all_outputs: found.has_commands,
-        ..Problem::blank(header.name.clone(), header.folder.clone())
+        ..Problem::blank(
+            found.name.unwrap_or_else(|| header.name.clone()),
+            header.folder.clone(),
+        )
     };
     for mut case in found.cases {
         if let Some(rules) = found.rules.remove(&case.name) {

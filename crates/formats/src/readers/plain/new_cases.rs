@@ -13,6 +13,9 @@ use crate::scan::locate::name_of;
 use crate::scan::names::{FileName, FileRole, Naming};
 
 pub(crate) fn new_cases(problem: &Problem, into: Option<&Path>, default: &str) -> Result<NewCases> {
+    if let Some(patterns) = &problem.case_patterns {
+        return by_patterns(problem, patterns, into);
+    }
     let all = || problem.all_cases().filter(|case| case.defined_in.is_none());
     let example = all().find(|case| case.has_answer()).or(all().next());
     let (inputs, answers) = roots(problem, example);
@@ -29,6 +32,29 @@ pub(crate) fn new_cases(problem: &Problem, into: Option<&Path>, default: &str) -
         suffix,
     };
     let (input, answer) = (pattern(&inputs, input), pattern(&answers, answer));
+    Ok(NewCases::new(input, answer))
+}
+
+/// A pattern with no folder of its own puts new cases beside the last one, or `into` a folder.
+fn by_patterns(problem: &Problem, patterns: &[String; 2], into: Option<&Path>) -> Result<NewCases> {
+    let beside = problem
+        .all_cases()
+        .last()
+        .and_then(|case| case.path().parent());
+    let folder = match into {
+        _ if patterns[0].contains('/') => PathBuf::new(),
+        Some(folder) => folder_below(folder, &problem.root)?,
+        None => beside.unwrap_or(Path::new("")).into(),
+    };
+    let [input, answer] = patterns.each_ref().map(|pattern| {
+        let (before, suffix) = pattern.split_once('*').expect("a pattern has a star");
+        let (below, prefix) = before.rsplit_once('/').unwrap_or(("", before));
+        NamePattern {
+            folder: problem.root.join(&folder).join(below),
+            prefix: prefix.into(),
+            suffix: suffix.into(),
+        }
+    });
     Ok(NewCases::new(input, answer))
 }
 
@@ -80,8 +106,10 @@ fn affixes(example: &Case, is_apart: bool) -> Option<[(Vec<u8>, Vec<u8>); 2]> {
     let parse = |path, role| FileName::parse(name_of(path), is_apart.then_some(role));
     let input = parse(example.path(), FileRole::Input)?;
     let answer = parse(example.expected.stdout.path()?, FileRole::Answer)?;
-    let is_followable =
-        is_apart || (input.layout == answer.layout && input.layout != Naming::Number);
+    let is_followable = is_apart
+        || (input.layout == answer.layout
+            && input.layout != Naming::Number
+            && input.word != Some(0..1));
     is_followable.then(|| {
         [input, answer].map(|name| {
             let prefix = match (name.layout, name.role_word()) {

@@ -9,7 +9,7 @@ use rustix::fs::{CWD, RenameFlags, renameat_with};
 use rustix::io::Errno;
 
 /// Has `write` fill a temporary folder, and moves that into `folder`, which is made if need be.
-pub(super) fn fill<T>(
+pub(in crate::cli) fn fill<T>(
     folder: &Path,
     write: impl FnOnce(&Path) -> io::Result<T>,
 ) -> anyhow::Result<T> {

@@ -1,7 +1,7 @@
 //! `grader init`: start a problem, and say what to run on it.
 
 mod bundle;
-mod folder;
+pub(super) mod folder;
 
 use std::path::{Path, PathBuf};
 

@@ -7,7 +7,7 @@ mod snapshot;
 
 use std::ffi::OsStr;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use grader_engine::Options;
 use grader_model::escape_control;
@@ -29,9 +29,10 @@ pub(super) fn run(
     screen: &Screen,
     mut round: impl FnMut() -> anyhow::Result<Status>,
 ) -> anyhow::Result<Status> {
-    let mut seen = Snapshot::take(program, options, None);
+    let (mut seen, mut started) = (Snapshot::take(program, options, None), SystemTime::now());
     round()?;
     while !interrupt::requested() {
+        seen.add_inputs(options, Some(started));
         screen.line(&format!("\n{DIM}watching for changes; Ctrl-C stops{DIM:#}"));
         let Some(changed) = next_change(program, options, &seen) else {
             break;
@@ -40,7 +41,7 @@ pub(super) fn run(
             "\n{DIM}━━ {}{DIM:#}\n",
             escape_control(&changed.change_from(&seen))
         ));
-        seen = changed;
+        (seen, started) = (changed, SystemTime::now());
         if let Err(error) = round() {
             screen::error(&error.to_string());
         }

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::io;
 use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use grader_build::{Languages, ProgramSpec};
 use grader_engine::Options;
-use grader_files::from_current_folder;
-use grader_formats::load_problem;
+use grader_files::{Stamp, from_current_folder};
+use grader_formats::{LoadOptions, find_problems, load_problem};
 use grader_model::{Problem, SETTINGS_FILE};
 use walkdir::{DirEntry, WalkDir};
 
@@ -20,23 +20,73 @@ const TOOL_FOLDERS: [&str; 3] = ["__pycache__", "node_modules", "submissions"];
 
 #[derive(Default, PartialEq)]
 pub(super) struct Snapshot {
-    files: BTreeMap<PathBuf, FileState>,
+    files: BTreeMap<PathBuf, Stamp>,
     /// Why the problem or the program can't be found.
     errors: Vec<String>,
     /// The problem's archive and folder. Unpacking it for each look would be too slow.
     zip: Option<(PathBuf, PathBuf)>,
 }
 
-#[derive(PartialEq)]
-struct FileState {
-    inode: u64,
-    size: u64,
-    /// Unlike the time of modification, this can't be put back.
-    changed: (i64, i64),
-}
-
 impl Snapshot {
+    /// An empty `program` stands for every problem's solutions.
     pub(super) fn take(program: &OsStr, options: &Options, earlier: Option<&Self>) -> Self {
+        let mut snapshot = match program.is_empty() {
+            true => Self::of_repository(options),
+            false => Self::of_problem(program, options, earlier),
+        };
+        snapshot.add_inputs(options, None);
+        snapshot
+    }
+
+    /// Adds the files that runs have turned out to depend on. One that is new here and has changed since
+    /// a run `started` is left out, so that it is seen to differ.
+    pub(super) fn add_inputs(&mut self, options: &Options, started: Option<SystemTime>) {
+        for path in options
+            .inputs
+            .iter()
+            .flat_map(|inputs| inputs.lock().expect("no worker panics").clone())
+        {
+            let stamp = Stamp::of(&path)
+                .filter(|stamp| !path.is_dir() && started.is_none_or(|time| stamp.is_before(time)));
+            if let Some(stamp) = stamp {
+                self.files.entry(path).or_insert(stamp);
+            }
+        }
+        // Our own output may go to a file among the program's.
+        let (stdout, stderr) = (io::stdout(), io::stderr());
+        let streams = [stdout.as_fd(), stderr.as_fd()]
+            .map(|stream| rustix::fs::fstat(stream).ok().map(|file| file.st_ino));
+        let reports = &options.report_files;
+        self.files
+            .retain(|path, stamp| !reports.contains(path) && !streams.contains(&Some(stamp.inode)));
+    }
+
+    /// The sources and cases of every problem, with those that no run has read yet.
+    fn of_repository(options: &Options) -> Self {
+        let (mut snapshot, languages) = (Self::default(), Languages::built_in());
+        match find_problems(&options.problem) {
+            Ok((_, problems)) => {
+                for found in problems {
+                    snapshot.add(
+                        found
+                            .sources
+                            .iter()
+                            .filter(|file| languages.is_source(file))
+                            .cloned(),
+                    );
+                    match load_problem(&found.options(&LoadOptions::default())) {
+                        Ok(problem) if problem.zipped.is_none() => snapshot.add_cases(&problem),
+                        Ok(_) => snapshot.add([found.path]),
+                        Err(error) => snapshot.errors.push(error.to_string()),
+                    }
+                }
+            }
+            Err(error) => snapshot.errors.push(error.to_string()),
+        }
+        snapshot
+    }
+
+    fn of_problem(program: &OsStr, options: &Options, earlier: Option<&Self>) -> Self {
         let mut snapshot = Self::default();
         let mut languages = Languages::built_in();
         let here = PathBuf::from(".");
@@ -90,14 +140,6 @@ impl Snapshot {
                 Err(error) => snapshot.errors.push(error.to_string()),
             }
         }
-        // Our own output may go to a file among the program's.
-        let (stdout, stderr) = (io::stdout(), io::stderr());
-        let streams = [stdout.as_fd(), stderr.as_fd()]
-            .map(|stream| rustix::fs::fstat(stream).ok().map(|file| file.st_ino));
-        let reports = &options.report_files;
-        snapshot
-            .files
-            .retain(|path, stamp| !reports.contains(path) && !streams.contains(&Some(stamp.inode)));
         snapshot
     }
 
@@ -110,6 +152,12 @@ impl Snapshot {
         let files = paths.map(|path| problem.root.join(path));
         self.add(files.chain([problem.folder.join(SETTINGS_FILE)]));
         self.add(problem.settings_files.iter().cloned());
+        self.add(
+            problem
+                .library
+                .iter()
+                .flat_map(|folder| files_under(folder)),
+        );
         let includes = problem.package.iter().flat_map(|package| &package.includes);
         let given = problem
             .cases
@@ -134,15 +182,11 @@ impl Snapshot {
     }
 
     fn add(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
-        self.files.extend(paths.into_iter().filter_map(|path| {
-            let file = path.metadata().ok()?;
-            let stamp = FileState {
-                inode: file.ino(),
-                size: file.len(),
-                changed: (file.ctime(), file.ctime_nsec()),
-            };
-            Some((path, stamp))
-        }));
+        self.files.extend(
+            paths
+                .into_iter()
+                .filter_map(|path| Stamp::of(&path).map(|stamp| (path, stamp))),
+        );
     }
 
     /// Says in a few words what has changed.
