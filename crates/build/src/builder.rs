@@ -97,6 +97,9 @@ impl<'a> Builder<'a> {
         spec: &ProgramSpec,
         on_build: &dyn Fn(&Language),
     ) -> Result<Program, BuildError> {
+        if spec.outputs().is_some() {
+            return Ok(self.no_program());
+        }
         let attempt = |spec: &ProgramSpec| {
             let folder = spec.own_folder();
             let shown = spec.shown_as.as_deref();
@@ -309,6 +312,7 @@ impl<'a> Builder<'a> {
                 (own, Vec::new(), None)
             }
             SpecKind::Source { .. } | SpecKind::Folder { .. } => unreachable!("sources are built"),
+            SpecKind::Outputs(_) => unreachable!("outputs are never run"),
         };
         let words = [executable.into()].into_iter().chain(args);
         build.command = words.map(Word::Literal).collect();

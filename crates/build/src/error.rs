@@ -127,11 +127,7 @@ impl BuildError {
         Self::Toolchain(Explanation::new(cause, remedy))
     }
 
-    pub(crate) fn no_program(
-        folder: &Path,
-        holds: impl Into<String>,
-        remedy: &'static str,
-    ) -> Self {
+    pub fn no_program(folder: &Path, holds: impl Into<String>, remedy: &'static str) -> Self {
         Self::NoProgram {
             folder: folder.into(),
             holds: holds.into(),

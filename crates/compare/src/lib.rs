@@ -29,6 +29,7 @@ mod prompts;
 mod properties;
 pub mod protocol;
 pub mod results;
+mod spacing;
 mod symptom;
 #[cfg(test)]
 mod tests;
@@ -42,9 +43,10 @@ pub use hint::MismatchHint;
 pub use icpc::{FlagError, IcpcVersion, default_validator};
 use matcher::Matcher;
 pub use pattern::{Pattern, PatternError, Syntax};
+use spacing::EvenlySpaced;
 pub use whole::{
     AnswerError, answer_from, check_answer, end_of_lines, is_vpl_number, remove_colours,
-    with_plain_line_ends,
+    share_of_lines, with_plain_line_ends,
 };
 use window::Sizes;
 
@@ -78,7 +80,23 @@ pub fn compare(
     if !rules.is_streamed() {
         return whole::compare(rules, &mut answer, &mut output);
     }
-    let mut matcher = Matcher::new(Sizes::STANDARD, rules, &mut answer, &mut output);
+    let Some(by_lines) = spacing::rules_after_spacing(rules) else {
+        return compare_streams(rules, &mut answer, &mut output);
+    };
+    let answer = &mut EvenlySpaced::new(rules.dialect, answer);
+    compare_streams(
+        by_lines,
+        answer,
+        &mut EvenlySpaced::new(rules.dialect, output),
+    )
+}
+
+fn compare_streams<'a>(
+    rules: Comparison,
+    answer: &'a mut dyn Read,
+    output: &'a mut dyn Read,
+) -> Result<Compared, CompareError> {
+    let mut matcher = Matcher::new(Sizes::STANDARD, rules, answer, output);
     let mut compared = mismatch::find(&mut matcher)?;
     if let Compared::Mismatch(_, hints) = &mut compared
         && !(hints.iter()).any(|hint| matches!(hint, MismatchHint::Looser { .. }))
@@ -92,8 +110,8 @@ pub fn compare(
 
 /// Whether two pieces of text in memory match.
 pub fn matches(rules: Comparison, mut answer: &[u8], mut output: &[u8]) -> bool {
-    if !rules.is_streamed() {
-        let compared = whole::compare(rules, &mut answer, &mut output);
+    if !rules.is_streamed() || spacing::rules_after_spacing(rules).is_some() {
+        let compared = compare(rules, answer, output);
         return matches!(compared, Ok(Compared::Match { .. }));
     }
     let mut matcher = Matcher::new(Sizes::STANDARD, rules, &mut answer, &mut output);

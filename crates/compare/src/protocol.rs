@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::num::NonZeroU32;
 use std::path::Path;
 
-use grader_model::{Comment, Credit, CreditError, Protocol, Scale, first_line};
+use grader_model::{Checker, Comment, Credit, CreditError, Protocol, Scale, first_line};
 
 /// The files that a checker is given, in a folder of their own.
 pub const INPUT: &str = "case.in";
@@ -48,7 +48,7 @@ pub struct CheckerOutput<'a> {
     pub multiplier: Option<&'a str>,
 }
 
-/// A checker's arguments, with its files in `folder`. Interactors take those of checkers.
+/// The arguments that a protocol gives a checker, with its files in `folder`.
 pub fn arguments(protocol: Protocol, folder: &Path, extra: &[String]) -> Vec<OsString> {
     let files = |names: [&str; 3]| Vec::from(names.map(|name| folder.join(name).into()));
     let extra = Vec::from_iter(extra.iter().map(OsString::from));
@@ -58,8 +58,37 @@ pub fn arguments(protocol: Protocol, folder: &Path, extra: &[String]) -> Vec<OsS
         Protocol::Cms => [files([INPUT, ANSWER, OUTPUT]), extra].concat(),
         // The last is a submission's number.
         Protocol::Boj => [files([INPUT, ANSWER, OUTPUT]), vec!["1".into()], extra].concat(),
-        Protocol::Oj => [files([INPUT, OUTPUT, ANSWER]), extra].concat(),
+        Protocol::Oj | Protocol::Dmoj | Protocol::Coci => {
+            [files([INPUT, OUTPUT, ANSWER]), extra].concat()
+        }
+        Protocol::Peg => [files([ANSWER, OUTPUT, INPUT]), extra].concat(),
     }
+}
+
+/// The arguments of a checker or an interactor, which its problem may state in place of its protocol's.
+pub fn arguments_of(
+    checker: &Checker,
+    is_interactor: bool,
+    folder: &Path,
+    extra: &[String],
+) -> Vec<OsString> {
+    let Some(stated) = &checker.args else {
+        let mut words = arguments(checker.protocol, folder, extra);
+        if is_interactor && matches!(checker.protocol, Protocol::Dmoj | Protocol::Coci) {
+            words.retain(|word| Path::new(word) != folder.join(OUTPUT));
+        }
+        return words;
+    };
+    let fill = |word: &String| {
+        let files = Checker::PLACEHOLDERS
+            .into_iter()
+            .zip([INPUT, OUTPUT, ANSWER]);
+        let filled = files.fold(word.clone(), |word, (placeholder, name)| {
+            word.replace(placeholder, &folder.join(name).to_string_lossy())
+        });
+        OsString::from(filled)
+    };
+    stated.iter().map(fill).collect()
 }
 
 /// What a checker or an interactor decided about one run.
@@ -84,6 +113,10 @@ pub enum ProtocolError {
     CommandFailed(i32),
     #[error("exited with 7 but didn't write `points X` to standard error")]
     NoPoints,
+    #[error(
+        "exited with 7 but didn't write `partial X/Y`, with a fraction from 0 to 1, to standard error"
+    )]
+    NoFraction,
     #[error("wrote both {SCORE} and {MULTIPLIER}")]
     TwoScores,
     #[error("wrote {0} in {MULTIPLIER}, which takes 0 to 1")]
@@ -120,6 +153,9 @@ pub fn decide(
         Protocol::Kattis => (kattis(scale, output)?, output.team_message),
         Protocol::Cms => cms(scale, output)?,
         Protocol::Boj | Protocol::Oj => by_exit_code(output)?,
+        Protocol::Dmoj => zero_or_one(protocol, output)?,
+        Protocol::Coci => coci(output)?,
+        Protocol::Peg => peg(output)?,
     };
     // In the kattis protocol, everything but the team's message is for the judges.
     let private = match protocol {
@@ -225,7 +261,77 @@ fn cms(scale: Scale, output: CheckerOutput<'_>) -> Parsed<'_> {
         "translate:partial" => "output is partially correct",
         words => words,
     };
-    Ok((scored(first_line(output.stdout), scale)?, words))
+    match scored(first_line(output.stdout), scale)? {
+        // This protocol has no other way to reject an output.
+        Credit::Points(0.0) => Ok((Credit::Nothing, words)),
+        credit => Ok((credit, words)),
+    }
+}
+
+fn zero_or_one(protocol: Protocol, output: CheckerOutput<'_>) -> Parsed<'_> {
+    let credit = match output.code {
+        0 => Credit::Full,
+        code => match refuse_crash(output).map(|()| code)? {
+            1 => Credit::Nothing,
+            _ => {
+                return Err(ProtocolError::UnknownExitCode(
+                    code,
+                    protocol,
+                    "0 to accept and 1 to reject",
+                ));
+            }
+        },
+    };
+    Ok((credit, first_filled(output.stdout, output.stderr)))
+}
+
+/// As testlib, except that a partial score is a line `partial X/Y`.
+fn coci(output: CheckerOutput<'_>) -> Parsed<'_> {
+    let words = first_filled(output.stdout, output.stderr);
+    let credit = match output.code {
+        0 => Credit::Full,
+        1 | 2 => refuse_crash(output).map(|()| Credit::Nothing)?,
+        3 => return Err(ProtocolError::BlamesProblem(first_line(words).into())),
+        7 => {
+            let share = output.stderr.lines().find_map(|line| {
+                let (earned, of) = line.strip_prefix("partial ")?.split_once('/')?;
+                let of = of.parse::<u64>().ok().filter(|&of| of > 0)?;
+                Some(earned.parse::<u64>().ok()? as f64 / of as f64)
+            });
+            Credit::Share(
+                share
+                    .filter(|&share| share <= 1.0)
+                    .ok_or(ProtocolError::NoFraction)?,
+            )
+        }
+        code => {
+            let known = "0 to accept, 1 or 2 to reject, and 7 with a fraction";
+            return Err(ProtocolError::UnknownExitCode(code, Protocol::Coci, known));
+        }
+    };
+    Ok((credit, words))
+}
+
+/// Two numbers on successive lines are a fraction, which overrules either exit code.
+fn peg(output: CheckerOutput<'_>) -> Parsed<'_> {
+    let by_code = zero_or_one(Protocol::Peg, output)?;
+    let numbers = || {
+        output
+            .stdout
+            .lines()
+            .map(|line| line.trim().parse::<f64>().ok())
+    };
+    let pairs = numbers().zip(numbers().skip(1));
+    let mut shares = pairs.filter_map(|(earned, of)| Some(earned? / of.filter(|&of| of != 0.0)?));
+    match shares.find(|&share| share > 0.0) {
+        None => Ok(by_code),
+        Some(share @ ..=1.0) => Ok((Credit::Share(share), "")),
+        Some(score) => Err(ProtocolError::OutOfScale {
+            score,
+            unit: "a fraction",
+            most: 1.0,
+        }),
+    }
 }
 
 fn by_exit_code(output: CheckerOutput<'_>) -> Parsed<'_> {
@@ -250,6 +356,7 @@ fn scored(text: &str, scale: Scale) -> Result<Credit, ProtocolError> {
     let score = number(text, "its score")?;
     let (most, unit) = match scale {
         Scale::PassFail => return Err(ProtocolError::ScoreWithoutPoints(score)),
+        Scale::Raw => return Ok(Credit::Points(score)),
         _ if score == 0.0 => return Ok(Credit::Nothing),
         Scale::Points => return Ok(Credit::Points(score)),
         Scale::Fraction => (1.0, "a fraction"),

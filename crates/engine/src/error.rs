@@ -7,6 +7,7 @@ use std::sync::Arc;
 use grader_build::BuildError;
 use grader_compare::AnswerError;
 use grader_files::CaseFileError;
+use grader_files::archive::ArchiveError;
 use grader_formats::ProblemError;
 use grader_model::{NotRun, UnitError, counted};
 use oj_sandbox::Bytes;
@@ -64,6 +65,14 @@ pub enum EngineError {
     NothingToWrite,
     #[error("answers can't be written into {}; unpack it first, or pass --check", .0.display())]
     Zipped(PathBuf),
+    #[error(
+        "some of this package's cases are unpacked, converted, generated or have no answer file, so answers can't be written; pass --check to compare them with the reference"
+    )]
+    NoAnswerFiles,
+    #[error("case `{0}` can't be made: {1}")]
+    CaseNotMade(Arc<str>, String),
+    #[error("the outputs in {path} can't be read: {1}; name a folder, a zip or one file", path = .0.display())]
+    UnreadableOutputs(PathBuf, ArchiveError),
     #[error(
         "--filter chooses among the cases, and this command makes its own inputs; leave it out (`stress --from CASE` starts from a case)"
     )]
@@ -158,6 +167,7 @@ impl EngineError {
             Self::Unavailable(_)
             | Self::ToolFailed(_)
             | Self::ToolCompileError(..)
+            | Self::CaseNotMade(..)
             | Self::NoSandbox => Responsibility::Judge,
             _ => Responsibility::User,
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use grader_model::{Case, CaseResult, CompileError, Limits, Problem, Submission};
-use oj_sandbox::Level;
+use oj_sandbox::{Bytes, Level};
 
 use crate::jobs::expect::AnswerStatus;
 use crate::jobs::stress::Finding;
@@ -61,6 +61,7 @@ pub struct Setup<'a> {
     pub problem: &'a Problem,
     pub limits: Limits,
     pub(crate) has_time_flag: bool,
+    pub(crate) has_memory_flag: bool,
     pub sandbox: Level,
     pub jobs: usize,
     /// The number of programs that will be judged.
@@ -80,6 +81,12 @@ pub enum Stage<'a> {
 }
 
 impl Setup<'_> {
+    /// The memory limit on one of the problem's cases.
+    pub fn memory_on(&self, case: &Case) -> Bytes {
+        let own = self.problem.own_memory(case, self.has_memory_flag);
+        own.unwrap_or(self.limits.memory)
+    }
+
     /// The time limit on one of the problem's cases.
     pub fn time_on(&self, case: &Case) -> Duration {
         self.problem

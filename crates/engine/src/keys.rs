@@ -10,7 +10,7 @@ use grader_build::{ProgramSpec, paths_named_by};
 use grader_files::{GRADING_STATE, Key, digest_tree};
 use grader_model::{
     Answer, Case, CaseKind, Check, Content, ExpectedExit, FileSet, Limits, NamedFiles, Package,
-    Problem, Rules, Step, SubmissionRules, UnitSuite, UnitTest,
+    Problem, ProgramSource, Rules, Step, SubmissionRules, UnitSuite, UnitTest,
 };
 use oj_sandbox::{Bytes, Level};
 use walkdir::{DirEntry, WalkDir};
@@ -38,6 +38,16 @@ impl<'a> CaseKeys<'a> {
                 .add(checker.settings.protocol.name())
                 .add([checker.settings.scale as u8])
                 .add(of_tools([&checker.spec]));
+            add_each(&mut key, "argument", checker.settings.args.iter().flatten());
+            add_each(
+                &mut key,
+                "unbuffered",
+                checker.settings.is_unbuffered.then_some(""),
+            );
+            if let ProgramSource::Packaged(packaged) = &checker.settings.program.source {
+                add_each(&mut key, "flag", &packaged.compiler_flags);
+                add_digests(&mut key, packaged.other_files.clone());
+            }
             let program = &checker.runnable.program;
             add_digests(&mut key, program.dependencies());
             if let Some(language) = &program.language {
@@ -68,6 +78,11 @@ impl<'a> CaseKeys<'a> {
         add_each(&mut key, "referees", &self.checkers);
         add_each(&mut key, "referee_args", &rules.checker_args);
         add_each(&mut key, "program_args", args);
+        add_each(
+            &mut key,
+            "line weights",
+            rules.line_weights.as_ref().map(|it| format!("{it:?}")),
+        );
         key
     }
 
@@ -110,6 +125,16 @@ impl<'a> CaseKeys<'a> {
         }
         // Saved results are held by key, so cases that differ only in their limits need keys that differ.
         add_each(&mut key, "time", problem.rules(case).time.map(micros));
+        add_each(&mut key, "memory", problem.rules(case).memory.map(bytes));
+        // An output that is handed in is found by its case's name.
+        add_each(
+            &mut key,
+            "name",
+            problem
+                .submission_rules
+                .is_output_only
+                .then_some(&*case.name),
+        );
         match &case.kind {
             CaseKind::Run => {}
             CaseKind::Typed => _ = key.add("typed"),
@@ -395,6 +420,25 @@ fn add_submission_rules(key: &mut Key, rules: &SubmissionRules) {
     add_each(key, "language", &rules.language);
     add_each(key, "entry", rules.entry.iter().map(name));
     add_each(key, "require", rules.require.iter().map(name));
+    add_each(key, "compiler flag", &rules.compiler_flags);
+    add_each(key, "forced header", &rules.forced_header);
+    add_each(key, "module name", &rules.module_name);
+    let switches = [
+        ("output only", rules.is_output_only),
+        ("unbuffered", rules.is_unbuffered),
+        ("pipe names", rules.takes_pipe_names),
+    ];
+    add_each(
+        key,
+        "switch",
+        switches
+            .iter()
+            .filter(|(_, is_on)| *is_on)
+            .map(|(name, _)| name),
+    );
+    for (link, device) in &rules.device_links {
+        key.add("link").add(link).add(name(device));
+    }
     for file in &rules.include {
         add_each(key, "include", [&file.name, &file.short_name].map(name));
         add_each(key, "purpose", file.purpose.map(|it| format!("{it:?}")));

@@ -22,6 +22,7 @@ mod error;
 mod event;
 mod jobs;
 mod keys;
+mod made_cases;
 mod run;
 mod scheduler;
 mod session;

@@ -13,11 +13,11 @@ use oj_sandbox::{Bytes, Level};
 use crate::case::{Validators, check_answers};
 use crate::error::{EngineError, Responsibility};
 use crate::event::{Event, Setup};
-use crate::run::{Context, ReadyChecker, Role, Runnable};
+use crate::run::{Context, ReadyChecker, Role, Runnable, SubmittedOutputs};
 use crate::scheduler::{Scheduler, default_jobs, lock};
 use crate::settings::{Job, Settings, Tools};
 use crate::time_limit::{self, InferredLimit};
-use crate::{Engine, containment};
+use crate::{Engine, containment, made_cases};
 
 /// The least that a generator or a validator gets, since no solution's limits are meant for them.
 const TOOL_TIME: Duration = Duration::from_secs(10);
@@ -103,6 +103,7 @@ impl<'a> Session<'a> {
             level,
             raw: options.raw || problem.package.is_some(),
             has_time_flag: options.limits.time.is_some(),
+            has_memory_flag: options.limits.memory.is_some(),
             cold: options.cold,
             interrupted: engine.interrupted,
             open_executor: &*engine.open_executor,
@@ -113,7 +114,7 @@ impl<'a> Session<'a> {
         if context.cold {
             tracing::debug!("warm starts are off");
         }
-        check_answers(&context)?;
+
         let mut session = Self {
             engine,
             settings,
@@ -125,6 +126,8 @@ impl<'a> Session<'a> {
             purposes: problem.purposes(),
         };
         session.scheduler = session.scheduler_for(tasks);
+        made_cases::generate(&session)?;
+        check_answers(&session.context)?;
         session.builder.check_unit_tests()?;
         let interactor = repeat(Role::Interactor).zip(&problem.interactor);
         for (role, checker) in interactor.chain(repeat(Role::Checker).zip(&problem.checkers)) {
@@ -156,7 +159,11 @@ impl<'a> Session<'a> {
             None => self.limits(Some(language)),
         };
         let all = self.settings.languages.iter().map(limits);
-        all.map(|limits| limits.memory).max().unwrap_or_default()
+        let of_cases = self.problem.rules.iter().filter_map(|rules| rules.memory);
+        all.map(|limits| limits.memory)
+            .chain(of_cases)
+            .max()
+            .unwrap_or_default()
     }
 
     pub(crate) fn setup(&self, limits: Limits, programs: usize) -> Setup<'_> {
@@ -164,6 +171,7 @@ impl<'a> Session<'a> {
             problem: self.problem,
             limits,
             has_time_flag: self.context.has_time_flag,
+            has_memory_flag: self.context.has_memory_flag,
             sandbox: self.context.level,
             jobs: self.scheduler.jobs(),
             programs,
@@ -247,6 +255,12 @@ impl<'a> Session<'a> {
         let ready = |program| Runnable::new(&self.context, program, spec.display_name(), limits);
         let mut runnable = ready(program)?;
         runnable.spec = Some(spec.clone());
+        if let Some(path) = spec.outputs() {
+            let outputs = SubmittedOutputs::open(self.problem, path)?;
+            runnable.program.notices.extend(outputs.notice.clone());
+            runnable.outputs = Some(outputs);
+            return Ok(runnable);
+        }
         if !spec.is_solution() {
             return Ok(runnable);
         }
@@ -342,7 +356,11 @@ impl<'a> Session<'a> {
     }
 
     /// Builds one of the problem's own programs, whose compile error is our failure.
-    fn build_tool(&self, role: Role, spec: &ProgramSpec) -> Result<Program, EngineError> {
+    pub(crate) fn build_tool(
+        &self,
+        role: Role,
+        spec: &ProgramSpec,
+    ) -> Result<Program, EngineError> {
         let (name, error) = match self.build(spec) {
             Err(BuildError::Compile(error)) => (spec.display_name(), error),
             other => return Ok(other?),

@@ -10,6 +10,7 @@ mod digest;
 mod encoding;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
+mod line_ends;
 mod magic;
 mod paths;
 mod source;
@@ -20,6 +21,7 @@ mod text_format;
 pub use case_file::{CaseFile, CaseFileError, Content};
 pub use digest::{Key, digest, digest_tree};
 pub use encoding::{decode_table, to_utf8};
+pub use line_ends::with_unix_lines;
 pub use magic::{is_compiled, is_native};
 pub use paths::{from_current_folder, is_one_of, near_name, resolved, stays_inside, write_remedy};
 pub use source::{LARGEST_SOURCE, read_source};

@@ -10,6 +10,7 @@ use grader_model::SETTINGS_FILE;
 use oj_sandbox::Bytes;
 
 use crate::scan::kinds::{is_problem_file, is_secret};
+use crate::scan::markers::CMS_FILE;
 use crate::scan::names::{FileName, FileRole, folder_role};
 
 /// The most that a problem's zip may hold.
@@ -64,5 +65,5 @@ pub(crate) fn problem_folder(unpacked: &TempFolder) -> io::Result<PathBuf> {
 /// Whether an entry is the settings file of a foreign package, whose format allows links.
 fn marks_package(entry: &ArchiveEntry) -> bool {
     let name = entry.path.rsplit('/').next().unwrap_or_default();
-    is_problem_file(name.as_bytes()) && name != SETTINGS_FILE
+    (is_problem_file(name.as_bytes()) && name != SETTINGS_FILE) || name == CMS_FILE
 }

@@ -75,8 +75,8 @@ pub enum ProblemError {
 
     #[error(
         "{} belongs to {}, which grader doesn't read yet, so verdicts and marks would ignore its \
-         {}; pass --bare-cases to judge the inputs and answers alone, or state the settings in a \
-         problem.toml", .0.path.display(), .0.format, .0.ignored
+         {}; pass --bare-cases to judge the inputs and answers alone, or {}",
+        .0.path.display(), .0.format, .0.ignored, .0.instead
     )]
     UnsupportedFormat(FormatMarker),
 
@@ -151,6 +151,8 @@ pub struct FormatMarker {
     pub(crate) format: &'static str,
     /// What judging the bare cases leaves out.
     pub(crate) ignored: &'static str,
+    /// How to have the problem judged in full.
+    pub(crate) instead: &'static str,
 }
 
 impl ProblemError {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glob::Pattern;
-use grader_model::{Case, Problem};
+use grader_model::{Case, Group, Problem};
 
 use crate::error::{ProblemError, Result};
 
@@ -11,6 +11,8 @@ use crate::error::{ProblemError, Result};
 enum Selector<'a> {
     Case(&'a str),
     Folder(String),
+    /// The index of a group, and the folder of its name.
+    Group(usize, String),
     /// Globs for the whole name, and for what follows a `/`.
     Glob([Pattern; 2]),
     Text(&'a str),
@@ -20,7 +22,7 @@ enum Selector<'a> {
 
 impl<'a> Selector<'a> {
     /// Gives `None` if the pattern selects no case, however it is read.
-    fn new(pattern: &'a str, root: &Path, cases: &[Case]) -> Option<Self> {
+    fn new(pattern: &'a str, root: &Path, cases: &[Case], groups: &[Group]) -> Option<Self> {
         let mut selectors = vec![
             Self::Case(pattern),
             Self::Case(pattern.strip_suffix(".in").unwrap_or(pattern)),
@@ -38,6 +40,13 @@ impl<'a> Selector<'a> {
         }
         selectors.push(Self::Text(pattern));
         selectors.extend(Path::new(pattern).canonicalize().map(Self::Path));
+        let name = pattern.trim_end_matches('/');
+        if let Some(group) = groups.iter().position(|group| group.name == name) {
+            // A group that has cases from elsewhere is more than its folder.
+            let is_more = cases.iter().any(|case| case.also_in.contains(&group));
+            let rank = if is_more { 2 } else { selectors.len() };
+            selectors.insert(rank, Self::Group(group, format!("{name}/")));
+        }
         let fits = |selector: &Self| cases.iter().any(|case| selector.selects(root, case));
         selectors.into_iter().find(fits)
     }
@@ -47,6 +56,9 @@ impl<'a> Selector<'a> {
         match self {
             Self::Case(case) => name == *case,
             Self::Folder(folder) => name.starts_with(folder),
+            Self::Group(group, folder) => {
+                case.groups().any(|it| it == *group) || name.starts_with(folder)
+            }
             Self::Glob(globs) => globs.iter().any(|glob| glob.matches(name)),
             Self::Text(text) => name.contains(text),
             Self::Path(path) => [Some(case.path()), case.expected.stdout.path()]
@@ -60,7 +72,7 @@ impl<'a> Selector<'a> {
 
 /// The cases that a pattern selects.
 pub fn select_cases<'a>(pattern: &str, problem: &'a Problem) -> Vec<&'a Case> {
-    let selector = Selector::new(pattern, &problem.root, &problem.cases);
+    let selector = Selector::new(pattern, &problem.root, &problem.cases, &problem.groups);
     let selects = |case: &&Case| selector.iter().any(|it| it.selects(&problem.root, case));
     problem.cases.iter().filter(selects).collect()
 }
@@ -70,10 +82,11 @@ pub(crate) fn matcher<'a>(
     patterns: &'a [String],
     root: &Path,
     cases: &[Case],
+    groups: &[Group],
 ) -> Result<impl Fn(&Case) -> bool + use<'a>> {
     let mut selectors = Vec::new();
     for pattern in patterns {
-        let Some(selector) = Selector::new(pattern, root, cases) else {
+        let Some(selector) = Selector::new(pattern, root, cases, groups) else {
             let examples = Vec::from_iter(cases.iter().take(3).map(|case| &*case.name));
             return Err(ProblemError::Flag(format!(
                 "--filter {pattern} matches no case; the names look like {}",

@@ -17,7 +17,7 @@
 //! | `error` | Why a problem can't be loaded |
 //!
 //! To add a package format, implement `readers::package::Format`, list it in `readers::FORMATS`,
-//! add the file that marks it to `scan::kinds::PROBLEM_FILES`, and remove its entry, if it has
+//! add the file that marks it to `scan::kinds::PROBLEM_FILES` or `scan::markers`, and remove its entry, if it has
 //! one, from `readers::unsupported`.
 
 mod answers;

@@ -45,8 +45,7 @@ pub(crate) struct SolutionFiles {
 pub(crate) fn program_at(path: PathBuf) -> PackagedProgram {
     PackagedProgram {
         path,
-        language: None,
-        entry_point: None,
+        ..PackagedProgram::default()
     }
 }
 

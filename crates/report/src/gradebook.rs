@@ -120,12 +120,17 @@ fn row(report: &Report, submission: &Submission) -> Vec<String> {
 /// A heading, and the way to each student's cell.
 type Column<'a> = (String, Box<dyn Fn(&Submission) -> Option<String> + 'a>);
 
-/// The columns for manual points, lateness and comments. Each is there only if the class uses it.
+/// The columns for an objective, manual points, lateness and comments. Each is there only if the class uses it.
 fn marking_columns(report: &Report) -> Vec<Column<'_>> {
     fn column<'a>(heading: &str, cell: impl Fn(&Submission) -> Option<String> + 'a) -> Column<'a> {
         (as_text(heading), Box::new(cell))
     }
     let (rules, mut columns) = (&report.problem.marking, Vec::new());
+    if report.problem.better.is_some() {
+        columns.push(column("objective", |each| {
+            report.problem.total_objective(each).map(points::decimal)
+        }));
+    }
     for (index, item) in rules.manual.iter().enumerate() {
         columns.push(column(&item.heading(), move |each| {
             each.review.as_ref()?.manual[index].map(points::decimal)

@@ -61,3 +61,16 @@ pub(crate) fn field(text: &str, name: &str) -> Option<u64> {
             .ok()
     })
 }
+
+/// Makes a named pipe for [`Policy::pipes`](crate::Policy::pipes). Programs may run as another user,
+/// so anyone may use it: put it in a private folder.
+pub fn make_pipe(path: &std::path::Path) -> std::io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+
+    let name = std::ffi::CString::new(path.as_os_str().as_encoded_bytes())?;
+    // SAFETY: the name is a C string that outlives the call.
+    if unsafe { libc::mkfifo(name.as_ptr(), 0o600) } != 0 {
+        return Err(std::io::Error::last_os_error());
+    }
+    std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o666))
+}

@@ -55,6 +55,8 @@ pub struct Policy {
     pub listable: Vec<PathBuf>,
     /// Names in the working folder, each a link to a readable path.
     pub links: Vec<(OsString, PathBuf)>,
+    /// Named pipes that programs may read and write, at the canonical paths that they have outside.
+    pub pipes: Vec<PathBuf>,
     /// The most that a run may keep in its scratch space.
     pub scratch: Bytes,
     /// The most processes and threads that a run may have at once.
@@ -74,6 +76,7 @@ impl Policy {
             readable: Vec::new(),
             listable: Vec::new(),
             links: Vec::new(),
+            pipes: Vec::new(),
             scratch: Bytes::mib(128),
             tasks: 256,
             redirect_tmp: false,

@@ -56,6 +56,7 @@ impl Sandbox {
         let supervisor = spare
             .map_or_else(Supervisor::spawn, Ok)
             .step("start the supervisor")?;
+        policy.readable.extend_from_slice(&policy.pipes);
         let setup = Setup {
             level: policy.level,
             readable: policy.readable.into_iter().map(Into::into).collect(),
@@ -65,6 +66,7 @@ impl Sandbox {
                 .iter()
                 .map(|(_, target)| target.into())
                 .collect(),
+            pipes: policy.pipes.into_iter().map(Into::into).collect(),
             scratch_dir: root.clone().map(Into::into),
             scratch: policy.scratch,
             tasks: policy.tasks,

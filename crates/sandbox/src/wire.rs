@@ -22,6 +22,7 @@ pub(crate) struct Setup {
     pub level: Level,
     pub readable: Vec<OsString>,
     pub listable: Vec<OsString>,
+    pub pipes: Vec<OsString>,
     /// The targets of the policy's links: the program's own files.
     pub linked: Vec<OsString>,
     /// The scratch folder, at the levels that keep it in the host's file tree.

@@ -340,3 +340,22 @@ fn has_extension(file: &Path, extensions: &[String]) -> bool {
     file.extension()
         .is_some_and(|found| extensions.iter().any(|e| found.eq_ignore_ascii_case(e)))
 }
+
+impl Language {
+    /// Gives the built-in command of C or C++ further arguments. A problem's own command stays as it is.
+    pub(crate) fn add_compiler_flags(&mut self, flags: &[String]) {
+        if self.assembly != Assembly::Linked || flags.is_empty() {
+            return;
+        }
+        let words = shlex::try_join(flags.iter().map(String::as_str)).unwrap_or_default();
+        let built_in = self.built_in.iter_mut().flat_map(|it| &mut it.build);
+        for build in self
+            .build
+            .iter_mut()
+            .chain(built_in)
+            .filter(|it| !it.is_custom())
+        {
+            build.text = format!("{} {words}", build.text);
+        }
+    }
+}

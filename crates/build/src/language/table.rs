@@ -52,6 +52,14 @@ impl Languages {
         }
     }
 
+    /// Gives the built-in commands of C and C++ further arguments.
+    pub fn with_compiler_flags(mut self, flags: &[String]) -> Self {
+        for language in Arc::make_mut(&mut self.languages) {
+            language.add_compiler_flags(flags);
+        }
+        self
+    }
+
     /// Applies `[languages.NAME]` tables from the problem.toml in `folder`.
     pub fn customise(
         mut self,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use grader_files::read_source;
-use grader_model::{Problem, names_file};
+use grader_model::{PackagedProgram, Problem, names_file};
 
 use super::bundle::FileBundle;
 use super::entry_point::AssembledFiles;
@@ -39,7 +39,7 @@ pub(crate) fn assemble(
         (Some(packaged), Some(language)) => Some(of_package(
             builder,
             problem,
-            &packaged.path,
+            packaged,
             spec.settings_of(language),
         )?),
         _ if has_includes(problem, spec) || has_listed_includes(problem, spec) => {
@@ -56,6 +56,9 @@ pub(crate) fn assemble(
         .and_then(|it| builder.required_name_for(spec, it))
     {
         bundle.rename_start(name);
+    }
+    if spec.is_solution {
+        bundle.fit_to_driver(&problem.submission_rules);
     }
     let own = bundle.names();
     let own_contents = Vec::from_iter(own.iter().map(|name| blake3::hash(bundle.content(name))));
@@ -225,13 +228,14 @@ fn includes(problem: &Problem, language: &Language) -> Option<PathBuf> {
     own_includes(problem, language).or(has_default.then_some(default))
 }
 
-/// The files of one of the package's own programs, which is the file or folder at `path`.
+/// The files of one of the package's own programs.
 fn of_package<'a>(
     builder: &'a Builder,
     problem: &'a Problem,
-    path: &Path,
+    packaged: &PackagedProgram,
     language: Language,
 ) -> Result<FileBundle<'a>, BuildError> {
+    let path = &packaged.path;
     let mut bundle;
     if !path.is_dir()
         && let Some((folder, name)) = path.parent().zip(path.file_name())
@@ -246,6 +250,9 @@ fn of_package<'a>(
     } else {
         bundle = FileBundle::new(builder, problem, path, language);
         bundle.add_package_folder(path)?;
+    }
+    for file in &packaged.other_files {
+        bundle.add_package_file(file.file_name().unwrap_or_default().as_ref(), file)?;
     }
     bundle.add_headers()?;
     Ok(bundle)

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use grader_files::{read_source, to_utf8};
-use grader_model::{IncludedFile, Purpose, names_file};
+use grader_model::{IncludedFile, Purpose, SubmissionRules, names_file};
 
 use super::bundle::FileBundle;
 use crate::language::Assembly;
@@ -242,6 +242,35 @@ impl FileBundle<'_> {
             placed.wanted = sources.iter().filter(is_part).cloned().collect();
         }
         Ok(placed)
+    }
+
+    /// Gives the solution's sources the name and the header that the problem's driver counts on.
+    pub(super) fn fit_to_driver(&mut self, rules: &SubmissionRules) {
+        let mut sources = self.names();
+        sources.retain(|name| self.language.owns(name));
+        match (
+            self.language.assembly,
+            &rules.forced_header,
+            &rules.module_name,
+            &sources[..],
+        ) {
+            (Assembly::Linked, Some(header), ..) => {
+                for name in &sources {
+                    let prelude = format!("#include \"{header}\"\n#line 1\n");
+                    let text = to_utf8(self.content(name));
+                    let text = prelude + text.trim_start_matches('\u{feff}');
+                    self.put(name, text.into());
+                }
+            }
+            // A linker and javac find code by what it declares, and not by its file's name.
+            (Assembly::Linked | Assembly::Java, ..) => {}
+            (_, _, Some(module), [only]) => {
+                let extension = self.language.extensions.first().map_or("", String::as_str);
+                self.start = Some(only.clone());
+                self.rename_start(format!("{module}.{extension}").into());
+            }
+            _ => {}
+        }
     }
 
     /// The folder that holds all of the solution's sources, such as `src`, unless it is a package

@@ -6,6 +6,7 @@ mod detect;
 mod entry_point;
 mod included;
 mod names;
+mod outputs;
 mod required;
 mod submission_rules;
 
@@ -49,6 +50,7 @@ impl ProgramSpec {
             // The format counts `.C` as C++. Extensions match in any case, so `.c` files join in.
             language.extensions.push("C".into());
         }
+        language.add_compiler_flags(&program.compiler_flags);
         let target = match real.is_dir() {
             true => SpecKind::folder(&real, Some(language)),
             false => SpecKind::Source {
@@ -70,6 +72,9 @@ impl ProgramSpec {
         problem: &Problem,
         languages: &Languages,
     ) -> Result<Self, BuildError> {
+        if let Some(outputs) = Self::of_outputs(text.as_ref(), problem, languages) {
+            return Ok(outputs);
+        }
         let (Some(path), None) = (known_solution(text.as_ref(), problem), language) else {
             let spec = Self::parse(text, Path::new("."), language, languages)?;
             // `--language rust` asks for the file alone.
@@ -82,8 +87,7 @@ impl ProgramSpec {
         };
         let program = PackagedProgram {
             path,
-            language: None,
-            entry_point: None,
+            ..PackagedProgram::default()
         };
         Self::packaged(&program, problem, languages)
     }

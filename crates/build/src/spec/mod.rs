@@ -168,6 +168,16 @@ impl ProgramSpec {
         problem: &Problem,
         languages: &Languages,
     ) -> Result<Self, BuildError> {
+        let outputs = match &program.source {
+            ProgramSource::Written(text) => {
+                Self::of_outputs(&problem.folder.join(text), problem, languages)
+            }
+            ProgramSource::Given(text) => Self::of_outputs(text.as_ref(), problem, languages),
+            ProgramSource::Packaged(_) => None,
+        };
+        if let Some(outputs) = outputs {
+            return Ok(outputs);
+        }
         Ok(Self {
             of_problem: false,
             ..Self::own(program, problem, languages)?.solving()

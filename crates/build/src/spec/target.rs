@@ -33,6 +33,8 @@ pub(crate) enum SpecKind {
     },
     /// A name to look for on PATH, or the path of a known tool.
     Tool(OsString),
+    /// A folder, an archive or a file that holds the outputs of an output-only problem.
+    Outputs(PathBuf),
     /// The running executable.
     Grader,
 }
@@ -57,6 +59,7 @@ impl SpecKind {
                 Some(file)
             }
             Self::Folder { folder, .. } => Some(folder),
+            Self::Outputs(path) => Some(path),
             Self::Tool(_) | Self::Grader => None,
         }
     }

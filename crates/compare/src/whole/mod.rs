@@ -2,6 +2,7 @@
 
 mod classroom;
 mod contains;
+mod dmoj;
 mod numbers;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 
 pub use contains::end_of_lines;
+pub use dmoj::share_of_lines;
 use grader_model::scan::{is_blank, is_space, trim_end};
 use grader_model::{Comparison, Dialect, Mismatch, MismatchKind, Mode};
 pub use vpl::{is_vpl_number, with_plain_line_ends};
@@ -31,6 +33,10 @@ pub enum AnswerError {
     Pattern(#[from] PatternError),
     #[error("the answer is over {} MB, which is too large for the mode `{}`; use `lines`, `tokens` or a checker", LARGEST_ANSWER >> 20, .0)]
     TooLarge(Mode),
+    #[error(
+        "the number of its lines is {lines}, and the problem gives points for {weights}; make them agree"
+    )]
+    LineCount { lines: usize, weights: usize },
 }
 
 /// How an output is wrong, and the offset to show in each text.
@@ -85,6 +91,7 @@ pub(crate) fn compare(
     let decision = match (rules.dialect, rules.mode) {
         (Dialect::Classroom, _) => return classroom::compare(rules, &answer, &kept),
         (Dialect::Vpl, _) => return vpl::compare(rules, &answer, &kept),
+        (Dialect::Dmoj(rule), _) => return Ok(dmoj::compare(rule, rules, &answer, &kept)),
         (_, Mode::Numbers) => numbers::decide(rules, &answer, &kept),
         (_, Mode::Contains) => contains::decide(rules, &answer, &kept),
         (_, Mode::Regex) => search(&pattern(rules, &answer)?, &kept),

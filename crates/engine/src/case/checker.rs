@@ -34,15 +34,16 @@ impl CheckerResult {
 
 /// What a checker is given for a pass. An interactor has no `output`.
 pub(super) fn invocation<'a>(
-    checker: &ReadyChecker,
+    checker: &'a ReadyChecker,
     solution: &Runner<'a>,
     pass: Pass<'a>,
     output: Option<&'a Spool>,
 ) -> Invocation<'a> {
     let (kind, folder) = (checker.settings.protocol, Path::new(CHECKER_FOLDER));
     let problem = solution.context.problem;
-    let args = RunArgs::Checker(kind, &pass.input.rules(problem).checker_args);
+    let args = RunArgs::Checker(checker, &pass.input.rules(problem).checker_args);
     let mut invocation = Invocation::new(args, Text::EMPTY);
+    invocation.streams.is_unbuffered = checker.settings.is_unbuffered;
     invocation.submitted_files = solution.runnable.files_for_checkers(problem);
     let files = &mut invocation.files;
     files.push((folder.join(protocol::INPUT), pass.stdin));

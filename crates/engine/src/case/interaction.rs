@@ -57,7 +57,8 @@ pub(super) fn run(
 ) -> Result<(Execution, Checked), RunError> {
     let (context, problem) = (solution.context, solution.context.problem);
     let (program, partner_program) = (solution.runnable, partner.runnable);
-    let invocation = Invocation::solution(problem, pass.input, Text::EMPTY, Bytes(0));
+    let mut invocation = Invocation::solution(problem, pass.input, Text::EMPTY, Bytes(0));
+    invocation.streams.is_unbuffered = problem.submission_rules.is_unbuffered;
     let partner_invocation = checker::invocation(interactor, solution, pass, None);
     let (limits, mut was_held_up) = (solution.limits, false);
     let attempt = || loop {
@@ -134,17 +135,7 @@ fn decide(
         }
         // The interactor broke down only after the program had failed.
         Err(_) if failure.is_some() && (program_ended_first || was_cut_off) => None,
-        Err(_) if was_cut_off => Some(CheckerResult {
-            decision: Decision {
-                credit: Credit::Nothing,
-                comment: Comment {
-                    public: "the program ended while the interactor was still writing".into(),
-                    ..Comment::default()
-                },
-                scored_a_failure: false,
-            },
-            next_pass: None,
-        }),
+        Err(_) if was_cut_off => Some(ended_too_soon()),
         Err(error) => return Err(RunError::InDialogue(error.into(), transcript.into())),
     };
     let is_rejected = result.as_ref().is_some_and(CheckerResult::rejects);
@@ -172,7 +163,23 @@ fn decide(
     Ok((Execution::new(outcome, failure), checked))
 }
 
-fn flush_hint(solution: &Runner) -> String {
+/// The rejection of a program whose early end broke the interactor's pipe.
+pub(super) fn ended_too_soon() -> CheckerResult {
+    let public = "the program ended while the interactor was still writing".into();
+    CheckerResult {
+        decision: Decision {
+            credit: Credit::Nothing,
+            comment: Comment {
+                public,
+                ..Comment::default()
+            },
+            scored_a_failure: false,
+        },
+        next_pass: None,
+    }
+}
+
+pub(super) fn flush_hint(solution: &Runner) -> String {
     let language = solution.runnable.program.language.as_ref();
     let how = language.and_then(|language| language.flush.as_ref());
     format!(

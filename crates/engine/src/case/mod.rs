@@ -6,8 +6,11 @@ mod check;
 mod checker;
 mod command_faults;
 mod dialogue;
+mod handed_in;
 mod hints;
 mod interaction;
+mod line_credit;
+mod manager;
 mod other_outputs;
 mod passes;
 mod patterns;
@@ -128,7 +131,7 @@ impl<'a> CaseJudge<'a> {
         }
         let mut limits = self.context.limits_on(case, build.limits);
         limits.time = limits.time.mul_f64(self.time_factor);
-        self.solution.limits = limits;
+        self.solution.set_limits(limits);
         Ok(())
     }
 
@@ -154,7 +157,13 @@ impl<'a> CaseJudge<'a> {
             }
             _ => Text::answer_of(case),
         };
+        if let Some(outputs) = &self.submitted.outputs {
+            return self.judge_handed_in(case, outputs, answer, cancelled);
+        }
         match has_checkers {
+            false if self.problem.rules(case).line_weights.is_some() => {
+                self.judge_by_lines(case, answer, cancelled)
+            }
             true => Ok(self.check(input, answer, cancelled)?.0),
             false => self.compare_while_running(input, answer, cancelled),
         }
@@ -278,13 +287,7 @@ impl<'a> CaseJudge<'a> {
         let mut result = match (run.failure.take(), credit) {
             (Some(cause), _) => failed(cause),
             (None, None) => failed(missing_output_file(problem)),
-            (None, Some(Credit::Nothing)) => rejected(problem),
-            (None, Some(credit)) if share >= 1.0 => accepted(credit),
-            (None, Some(credit)) => CaseResult {
-                credit,
-                share,
-                ..failed(Cause::PartialCredit { share })
-            },
+            (None, Some(credit)) => credited(problem, credit, share),
         };
         if result.verdict.is_failure() {
             let (evidence, later_input) = (evidence_of(&mut result), checked.later_input);
@@ -383,6 +386,19 @@ pub(crate) fn accepted(credit: Credit) -> CaseResult {
         credit,
         share: 1.0,
         ..CaseResult::default()
+    }
+}
+
+/// The result of an output that earns `credit`, which is this `share` of its case.
+fn credited(problem: &Problem, credit: Credit, share: f64) -> CaseResult {
+    match credit {
+        Credit::Nothing => rejected(problem),
+        _ if share >= 1.0 => accepted(credit),
+        _ => CaseResult {
+            credit,
+            share,
+            ..failed(Cause::PartialCredit { share })
+        },
     }
 }
 

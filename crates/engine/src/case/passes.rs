@@ -8,7 +8,7 @@ use grader_model::{Credit, Hint, Protocol, Sample, Transcript};
 use oj_sandbox::Bytes;
 
 use super::checker::{self, CheckerResult, Feedback, MESSAGE_BYTES};
-use super::{CaseJudge, interaction};
+use super::{CaseJudge, interaction, manager};
 use crate::run::{Execution, Invocation, Role, RunError, RunInput, Spool, Text};
 use crate::scheduler::Cancelled;
 
@@ -119,7 +119,10 @@ impl CaseJudge<'_> {
             return Ok((run, checked));
         };
         let partner = &mut self.checkers[0];
-        let (run, mut checked) = interaction::run(solution, partner, interactor, pass)?;
+        let (run, mut checked) = match interactor.settings.protocol {
+            Protocol::Cms => manager::run(solution, partner, interactor, pass)?,
+            _ => interaction::run(solution, partner, interactor, pass)?,
+        };
         if interactor.settings.protocol == Protocol::Testlib {
             checked.output = Some(checker::interactor_output(partner)?);
         }
@@ -151,14 +154,14 @@ impl CaseJudge<'_> {
         Ok(strictest)
     }
 
-    fn share(&self, input: RunInput, decision: &Decision) -> Result<f64, ProtocolError> {
+    pub(super) fn share(&self, input: RunInput, decision: &Decision) -> Result<f64, ProtocolError> {
         if decision.scored_a_failure && self.problem.forbids_scoring_a_failure(input.case()) {
             return Err(ProtocolError::ScoredAFailure);
         }
         Ok(self.problem.share(input.case(), decision.credit)?)
     }
 
-    fn broken(&self, error: ProtocolError) -> RunError {
+    pub(super) fn broken(&self, error: ProtocolError) -> RunError {
         let last = self.context.checkers.last().expect("a checker has decided");
         RunError::Protocol(last.role, error, Sample::default())
     }

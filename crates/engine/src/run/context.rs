@@ -29,6 +29,7 @@ pub(crate) struct Context<'a> {
     /// Whether case files are used byte for byte.
     pub raw: bool,
     pub has_time_flag: bool,
+    pub has_memory_flag: bool,
     /// Whether every program starts afresh, with nothing prepared ahead.
     pub cold: bool,
     pub interrupted: fn() -> bool,
@@ -119,13 +120,18 @@ impl Context<'_> {
             .problem
             .own_time(case, self.has_time_flag)
             .unwrap_or(limits.time);
+        let own_memory = self.problem.own_memory(case, self.has_memory_flag);
         match case.check() {
             Some(Check::Command) => Limits {
                 time,
                 memory: COMMAND_MEMORY,
                 output: None,
             },
-            _ => Limits { time, ..limits },
+            _ => Limits {
+                time,
+                memory: own_memory.unwrap_or(limits.memory),
+                ..limits
+            },
         }
     }
 

@@ -64,7 +64,7 @@ pub(crate) fn verdict_of(cause: &Cause) -> Verdict {
         Output { .. } | ScratchFull => Verdict::OutputLimit,
         Crash { .. } | TooManyTasks => Verdict::RuntimeError,
         Different { .. } | Rejected { .. } | Dialogue(_) | Violation(_) => Verdict::WrongAnswer,
-        MissingFile { .. } | WrongExitCode { .. } => Verdict::WrongAnswer,
+        NotHandedIn | MissingFile { .. } | WrongExitCode { .. } => Verdict::WrongAnswer,
         PartialCredit { .. } => Verdict::Partial,
         TestFailed { .. } | TestSkipped { .. } => Verdict::WrongAnswer,
         TestRaised { .. } | NoTestResult => Verdict::RuntimeError,

@@ -21,6 +21,12 @@ pub(crate) enum RunError {
     Build(#[from] grader_build::BuildError),
     #[error("could not keep the output: {0}; check that TMPDIR has room")]
     Output(io::Error),
+    #[error("could not make named pipes: {0}; check that TMPDIR can be written to")]
+    Pipes(io::Error),
+    #[error("this problem needs {0}; install it (it is part of coreutils)")]
+    NoTool(&'static str),
+    #[error("{0}")]
+    SubmittedOutput(String),
     #[error("the expected standard error is too long to compare; keep it under {} KB", .0 >> 10)]
     StderrTooLong(usize),
     #[error("the answer can't be used: {0}")]

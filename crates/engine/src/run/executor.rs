@@ -5,13 +5,14 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use grader_build::Program;
-use grader_model::{ExpectedExit, FileSet, Problem, Protocol, Seed};
+use grader_model::{ExpectedExit, FileSet, Problem, Seed};
 use oj_sandbox::{Bytes, Outcome, Policy};
 
-use super::context::Context;
+use super::context::{Context, ReadyChecker};
 use super::error::RunError;
 use super::runnable::Runnable;
 use super::sandboxed::Sandboxed;
+use super::streams::Streams;
 use super::text::{RunInput, Text};
 use crate::scheduler::Cancelled;
 
@@ -35,6 +36,7 @@ pub(crate) struct Invocation<'a> {
     pub exit: ExpectedExit,
     /// The output limit follows this, unless one is set.
     pub answer_size: Bytes,
+    pub streams: Streams,
 }
 
 /// The arguments that are added to a program's own.
@@ -45,7 +47,7 @@ pub(crate) enum RunArgs<'a> {
     /// A shell line, which is run in place of the program.
     Shell(&'a str),
     Seed(Seed),
-    Checker(Protocol, &'a [String]),
+    Checker(&'a ReadyChecker, &'a [String]),
 }
 
 /// Runs one program again and again, each time in a fresh working folder.
@@ -91,6 +93,7 @@ impl<'a> Invocation<'a> {
             output_file: None,
             exit: ExpectedExit::Success,
             answer_size: Bytes(0),
+            streams: Streams::default(),
         }
     }
 

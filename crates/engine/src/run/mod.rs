@@ -6,10 +6,13 @@ mod error;
 mod executor;
 #[cfg(test)]
 pub(crate) mod fake;
+mod outputs;
+mod pipes;
 mod rerun;
 mod runnable;
 mod runner;
 mod sandboxed;
+mod streams;
 mod text;
 mod warm;
 
@@ -18,6 +21,8 @@ pub(crate) use ending::{evidence_of, failed, judge_error, verdict_of};
 pub use error::Role;
 pub(crate) use error::RunError;
 pub(crate) use executor::{CHECKER_FOLDER, Invocation, OpenExecutor, RunArgs};
+pub(crate) use outputs::SubmittedOutputs;
+pub(crate) use pipes::Pipes;
 pub use rerun::Machine;
 pub use runnable::Runnable;
 pub(crate) use runner::{CommandRun, Execution, Runner};

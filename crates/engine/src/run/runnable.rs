@@ -14,6 +14,8 @@ use super::context::Context;
 use super::ending::verdict_of;
 use super::error::{Role, RunError};
 use super::executor::Executor;
+use super::outputs::SubmittedOutputs;
+use super::pipes::Pipes;
 use super::rerun::RerunBudget;
 use super::runner::CommandRun;
 use super::warm::WarmStart;
@@ -39,6 +41,8 @@ pub struct Runnable {
     /// Set once a run has needed /tmp or /dev/shm at a level where those have to be redirected.
     pub(super) redirects_tmp: AtomicBool,
     pub(crate) warm: WarmStart,
+    /// Present if outputs were handed in, and then the program is never run.
+    pub(crate) outputs: Option<SubmittedOutputs>,
     policy: Policy,
     diagnosis: OnceLock<Diagnosis>,
     submitted_files: OnceLock<Vec<(PathBuf, PathBuf)>>,
@@ -71,7 +75,14 @@ impl Runnable {
         }
         policy.scratch.0 += most_copied;
         // The program's folder may hold a file of such a name, left from a run by hand.
+        let devices = &problem.submission_rules.device_links;
+        taken.extend(devices.iter().map(|(name, _)| name.into()));
         policy.links.retain(|(name, _)| !taken.contains(name));
+        (policy.links).extend(
+            devices
+                .iter()
+                .map(|(name, device)| (name.into(), device.clone())),
+        );
         Self::open(context, program, name, limits, policy)
     }
 
@@ -114,6 +125,7 @@ impl Runnable {
             reruns: RerunBudget::default(),
             other_builds: Vec::new(),
             command_run: Mutex::default(),
+            outputs: None,
             redirects_tmp: AtomicBool::new(false),
             policy,
             diagnosis: OnceLock::new(),
@@ -128,14 +140,25 @@ impl Runnable {
         other.map_or(Ok(self), |(_, build)| build.as_ref())
     }
 
-    /// An executor for one worker.
-    pub(super) fn executor(&self, context: &Context) -> Result<Box<dyn Executor>, SandboxError> {
-        if let Some(first) = lock(&self.first).take() {
+    /// An executor for one worker, whose runs have this much `memory` and can reach these `pipes`.
+    pub(super) fn executor(
+        &self,
+        context: &Context,
+        memory: Bytes,
+        pipes: Option<&Pipes>,
+    ) -> Result<Box<dyn Executor>, SandboxError> {
+        if memory == self.limits.memory
+            && pipes.is_none()
+            && let Some(first) = lock(&self.first).take()
+        {
             return Ok(first);
         }
         let mut policy = self.policy.clone();
         policy.redirect_tmp = self.redirects_tmp.load(Ordering::Relaxed);
-        (context.open_executor)(policy, &self.program, self.limits.memory)
+        if let Some(pipes) = pipes {
+            pipes.add_to(&mut policy);
+        }
+        (context.open_executor)(policy, &self.program, memory)
     }
 
     pub(super) fn drop_first_executor(&self) {

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use grader_compare::results::TestResult;
@@ -14,6 +15,7 @@ use super::context::Context;
 use super::ending;
 use super::error::{Role, RunError};
 use super::executor::{Executor, Invocation, RunArgs};
+use super::pipes::Pipes;
 use super::runnable::Runnable;
 use super::sandboxed::kill_limits;
 use super::text::{Text, read_all};
@@ -24,6 +26,9 @@ pub(crate) struct Runner<'a> {
     pub runnable: &'a Runnable,
     pub limits: Limits,
     executor: Option<Box<dyn Executor>>,
+    /// The memory limit that the executor is opened for, which a managed runtime sizes its heap by.
+    memory: Bytes,
+    pipes: Option<Arc<Pipes>>,
 }
 
 /// How one run ended.
@@ -60,7 +65,34 @@ impl<'a> Runner<'a> {
             runnable,
             limits: runnable.limits,
             executor: None,
+            memory: runnable.limits.memory,
+            pipes: None,
         }
+    }
+
+    /// Sets the limits of the runs from now on.
+    pub(crate) fn set_limits(&mut self, limits: Limits) {
+        if limits.memory != self.memory {
+            (self.executor, self.memory) = (None, limits.memory);
+        }
+        self.limits = limits;
+    }
+
+    /// Gives this program and `other` a pair of named pipes in common.
+    pub(crate) fn connect(&mut self, other: &mut Runner) -> Result<Arc<Pipes>, RunError> {
+        let pipes = self
+            .pipes
+            .clone()
+            .map_or_else(|| Pipes::new().map(Arc::new), Ok)?;
+        for (own, executor) in [
+            (&mut self.pipes, &mut self.executor),
+            (&mut other.pipes, &mut other.executor),
+        ] {
+            if own.replace(pipes.clone()).is_none() {
+                *executor = None;
+            }
+        }
+        Ok(pipes)
     }
 
     /// Runs the program, and gives what `read` makes of its output. That is `None` if the output
@@ -94,7 +126,8 @@ impl<'a> Runner<'a> {
         Ok((run, output.unwrap_or_default()))
     }
 
-    fn attempt<T>(
+    /// Runs the program once, with no rerun and without waiting for its turn on the machine.
+    pub(crate) fn attempt<T>(
         &mut self,
         invocation: &Invocation,
         cancelled: Cancelled,
@@ -187,7 +220,9 @@ impl<'a> Runner<'a> {
     ) -> Result<T, RunError> {
         let mut executor = match self.executor.take() {
             Some(warm) => warm,
-            None => self.runnable.executor(self.context)?,
+            None => self
+                .runnable
+                .executor(self.context, self.memory, self.pipes.as_deref())?,
         };
         let result = work(&mut *executor)?;
         self.executor = Some(executor);

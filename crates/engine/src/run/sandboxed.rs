@@ -14,7 +14,7 @@ use grader_model::{Limits, Protocol};
 use oj_sandbox::{Bytes, Command, Input, Outcome, Policy, Sandbox};
 
 use super::context::Context;
-use super::error::RunError;
+use super::error::{Role, RunError};
 use super::executor::{CHECKER_FOLDER, Executor, Invocation, ReadOutput, RunArgs};
 use super::runnable::Runnable;
 use super::text::Text;
@@ -80,7 +80,9 @@ impl Sandboxed {
                 sandbox.put(name, &mut File::open(path).map_err(RunError::Output)?)?;
             }
         }
-        if let RunArgs::Checker(Protocol::Kattis, _) = invocation.args {
+        if let RunArgs::Checker(checker, _) = invocation.args
+            && checker.settings.protocol == Protocol::Kattis
+        {
             sandbox.make_folder(&Path::new(CHECKER_FOLDER).join(protocol::FEEDBACK))?;
         }
         for (name, text) in &invocation.files {
@@ -104,11 +106,19 @@ impl Sandboxed {
                 command = Cow::Owned(program.program.shell_command(line, self.memory, temp_dir)?);
             }
             RunArgs::Seed(seed) => seed.add_to_args(&mut command.to_mut().args),
-            RunArgs::Checker(kind, extra) => {
+            RunArgs::Checker(checker, extra) => {
                 let folder = sandbox.work_dir().join(CHECKER_FOLDER);
-                let words = protocol::arguments(kind, &folder, extra);
+                let words = protocol::arguments_of(
+                    &checker.settings,
+                    checker.role == Role::Interactor,
+                    &folder,
+                    extra,
+                );
                 command.to_mut().args.extend(words);
             }
+        }
+        if !invocation.streams.are_usual() {
+            invocation.streams.apply(command.to_mut())?;
         }
         Ok((sandbox, command))
     }
@@ -128,6 +138,7 @@ impl Executor for Sandboxed {
         let (state, sandbox) = (&mut self.server, &mut self.sandbox);
         let mut start = match invocation.args {
             RunArgs::Shell(_) => Start::Cold,
+            _ if !invocation.streams.are_usual() => Start::Cold,
             _ => program
                 .warm
                 .choose(state, sandbox, &self.command, limits, cases),

@@ -185,7 +185,9 @@ impl Settings {
         if options.debug {
             options.limits = options.limits.or(debug_limits(&problem));
         }
-        let languages = Languages::built_in().customise(&problem.languages, &problem.folder)?;
+        let languages = Languages::built_in()
+            .with_compiler_flags(&problem.submission_rules.compiler_flags)
+            .customise(&problem.languages, &problem.folder)?;
         if let Some(found) = &options.found {
             solutions::adopt(found, &mut problem, &languages, job)?;
         }
@@ -324,6 +326,8 @@ fn debug_limits(problem: &Problem) -> LimitSettings {
         .iter()
         .filter_map(|rules| rules.time)
         .fold(most.time, Duration::max);
+    let sizes = problem.rules.iter().filter_map(|rules| rules.memory);
+    most.memory = sizes.fold(most.memory, Ord::max);
     let Limits { time, memory, .. } = most.for_debugging();
     LimitSettings {
         time: Some(time),

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use grader_build::{BuildError, Languages, ProgramSpec};
-use grader_model::{Problem, ProblemProgram, ProgramSource, Purpose, ValidExit};
+use grader_model::{Case, Problem, ProblemProgram, ProgramSource, Purpose, ValidExit};
 
 use super::{Job, Options, Tools};
 use crate::case::{ValidatorInfo, Validators};
@@ -121,6 +121,12 @@ impl ToolFinder<'_> {
         if writes != Writes::Nothing {
             if let Some(zip) = &self.problem.zipped {
                 return Err(EngineError::Zipped(zip.clone()));
+            }
+            let lacks_file = |case: &Case| case.expected.stdout.path().is_none();
+            let has_no_place =
+                self.problem.package.is_some() && self.problem.cases.iter().any(lacks_file);
+            if self.problem.copies.is_some() || has_no_place {
+                return Err(EngineError::NoAnswerFiles);
             }
             if !self.problem.takes_answers_from_reference() {
                 return Err(EngineError::NothingToWrite);

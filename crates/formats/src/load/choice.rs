@@ -86,7 +86,7 @@ impl Loader<'_> {
 
         // A pattern that selects nothing is reported later.
         let has_filter = !self.options.filter.is_empty();
-        let filter = filter::matcher(&self.options.filter, &location.root, &found.cases).ok();
+        let filter = filter::matcher(&self.options.filter, &location.root, &found.cases, &[]).ok();
         let selects = |case: &Case| !has_filter || filter.iter().any(|selects| selects(case));
         let is_selected = |part: &&Part| part.cases.iter().any(|&i| selects(&found.cases[i]));
         let chosen = only(parts.iter().filter(is_selected));

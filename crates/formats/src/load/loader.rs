@@ -12,6 +12,7 @@ use super::Loader;
 use super::choice::Choice;
 use crate::archive::{self, ZIP_LIMITS};
 use crate::error::{ProblemError, Result, ignored};
+use crate::readers::package::Format;
 use crate::readers::plain::{self, Discovery, ProblemHeader};
 use crate::readers::{self, course, package, unsupported};
 use crate::scan::kinds::{SUBMISSIONS, is_case_folder, is_junk, is_zip, split_extension};
@@ -88,11 +89,13 @@ impl Loader<'_> {
     fn load(&self, location: &Location, outside: Option<ProblemHeader>) -> Result<Loaded> {
         debug!(root = ?location.root, scope = ?location.scope, "looking for cases");
         let format = (!location.shallow).then(|| readers::format_at(&location.root));
-        let header = self.header(location, outside, format.flatten().is_some())?;
-        let Some(format) = format.flatten() else {
+        let is_read = |format: &&dyn Format| !(self.options.bare_cases && format.has_bare_cases());
+        let format = format.flatten().filter(is_read);
+        let header = self.header(location, outside, format.is_some())?;
+        let Some(format) = format else {
             return self.load_plain(location, header);
         };
-        if header.unpacked.is_none() && is_zip(name_of(&location.scope)) {
+        if header.unpacked.is_none() && !format.reads_zips() && is_zip(name_of(&location.scope)) {
             return self.load_zip(&location.target(), header, Discovery::default());
         }
         let allow_no_cases = self.options.allow_no_cases;
@@ -145,7 +148,7 @@ impl Loader<'_> {
         );
         let discovered = match &settings.cases {
             Some(patterns) => patterns.discover(&listing, location),
-            None => plain::discover(&listing, location, &files, is_problem, bare_cases),
+            None => plain::discover(&listing, location, &files, settings, is_problem, bare_cases),
         };
         let mut found = match discovered {
             Ok(found) => found,
@@ -253,7 +256,8 @@ impl Loader<'_> {
         header.unpacked = Some(unpacked.folder.clone());
         let loaded = self.load(&Location::whole(top), Some(header));
         let (mut problem, settings) = loaded.map_err(|error| error.in_zip(zip, &unpacked))?;
-        let copies = [real.clone(), unpacked.folder.clone()];
+        let converted = problem.copies.iter().map(|it| it.temporary.folder.clone());
+        let copies = converted.chain([real.clone(), unpacked.folder.clone()]);
         problem.private = outermost(beside.private.into_iter().chain(copies).collect());
         problem.notices.extend(beside.notices);
         if has_settings && problem.package.is_some() {

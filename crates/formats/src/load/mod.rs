@@ -20,7 +20,7 @@ use crate::error::{ProblemError, Result};
 use crate::readers::course::cargo_compete;
 use crate::scan::kinds::SUBMISSIONS;
 use crate::scan::locate::{holds_problem_file, name_of};
-use crate::settings::{JudgingFlags, ProblemToml};
+use crate::settings::{JudgingFlags, ProblemToml, fit_to_task_type};
 use crate::{filter, readers};
 
 /// What to load, and what the flags change in it.
@@ -95,10 +95,16 @@ pub(crate) fn load_from(current: &Path, options: &LoadOptions) -> Result<Problem
     (settings.apply(&mut problem)).map_err(|error| error.for_problem(&problem))?;
     let is_unlisted = problem.unit.as_ref().is_some_and(|it| it.is_unlisted);
     if !options.filter.is_empty() && !is_unlisted {
-        let is_selected = filter::matcher(&options.filter, &problem.root, &problem.cases)?;
+        let is_selected = filter::matcher(
+            &options.filter,
+            &problem.root,
+            &problem.cases,
+            &problem.groups,
+        )?;
         problem.retain_cases(is_selected);
     }
     options.overrides.apply(&mut problem)?;
+    fit_to_task_type(&mut problem)?;
 
     let format = readers::format_of(&problem);
     if let Some(format) = format
@@ -133,7 +139,7 @@ pub fn whole_problem(problem: &Problem) -> Option<Problem> {
     let options = LoadOptions {
         path: Some(problem.folder.clone()),
         allow_no_cases: true,
-        bare_cases: true,
+        bare_cases: problem.package.is_none(),
         ..LoadOptions::default()
     };
     load_problem(&options).ok()

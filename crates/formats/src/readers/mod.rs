@@ -1,12 +1,15 @@
 //! The readers, and the table that chooses among them.
 
+mod cms;
 pub(crate) mod course;
+mod dmoj;
 mod icpc;
 mod new_cases;
 pub(crate) mod package;
 pub(crate) mod plain;
 mod polygon;
 pub(crate) mod unsupported;
+mod values;
 
 use std::path::Path;
 
@@ -18,7 +21,7 @@ use crate::error::{ProblemError, Result};
 use crate::submissions;
 
 /// The package formats, in the order in which they are tried. Any other folder is a plain one.
-const FORMATS: [&dyn Format; 2] = [&icpc::Icpc, &polygon::Polygon];
+const FORMATS: [&dyn Format; 4] = [&icpc::Icpc, &polygon::Polygon, &cms::Cms, &dmoj::Dmoj];
 
 /// The format of the package whose top is `folder`, if it is one.
 pub(crate) fn format_at(folder: &Path) -> Option<&'static dyn Format> {

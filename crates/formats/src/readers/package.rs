@@ -38,6 +38,16 @@ pub(crate) trait Format {
         Ok(Vec::new())
     }
 
+    /// Whether `--bare-cases` judges the package's inputs and answers as a plain folder.
+    fn has_bare_cases(&self) -> bool {
+        false
+    }
+
+    /// Whether a zip in the package is a part of it, and not an export of the whole.
+    fn reads_zips(&self) -> bool {
+        false
+    }
+
     /// Whether a checker of this protocol is given the arguments meant for the package's own.
     fn passes_args_to(&self, _: Protocol) -> bool {
         true
@@ -57,6 +67,8 @@ pub(crate) struct ReadOptions<'a> {
     /// Whether problem.toml says how outputs are judged, so that the package needs no checker.
     pub has_own_checking: bool,
     pub has_own_interactor: bool,
+    /// Whether problem.toml or grader.toml states both the time limit and the memory limit.
+    pub has_own_limits: bool,
 }
 
 /// What a reader makes of a package.
@@ -81,6 +93,7 @@ pub(crate) fn read(
     settings: &ProblemToml,
     allow_no_cases: bool,
 ) -> Result<Problem> {
+    let limits = settings.limits.or(settings.default_limits);
     let options = ReadOptions {
         location,
         name,
@@ -88,6 +101,7 @@ pub(crate) fn read(
         has_own_marks: settings.groups.values().any(GroupSettings::changes_marks),
         has_own_checking: settings.checker.is_some() || settings.compare.is_some(),
         has_own_interactor: settings.interactor.is_some(),
+        has_own_limits: limits.time.is_some() && limits.memory.is_some(),
     };
     if settings.lists_cases() || settings.has_checks() {
         let why = "a package has cases of its own, so this file can't add any; move them to a problem outside the package";
@@ -159,5 +173,6 @@ fn assign_points(
         (problem.groups, problem.weights) = (grouping.groups, grouping.weights);
     }
     problem.weights.case_scorings = case_scorings.unwrap_or_default();
+    grouping.limits.apply(&mut problem);
     Ok(problem)
 }

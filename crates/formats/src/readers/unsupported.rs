@@ -9,74 +9,83 @@ use crate::error::FormatMarker;
 use crate::scan::kinds::{is_case_folder, is_source_extension, is_zip, split_extension};
 use crate::scan::listing::{ListedDir, Listing, Location};
 use crate::scan::locate::{holds_problem_file, name_of};
+use crate::scan::markers::{CMS_FILE, CMS_KEYS, DMOJ_FILE, DMOJ_KEYS, FormatKeys, top_level_keys};
 use crate::scan::names::{FileName, FileRole, folder_role};
-use crate::scan::text::{MAX_SIZE, read_start};
 
 /// How many folders above the cases' root a format's settings are looked for.
 const LEVELS_ABOVE: usize = 2;
 
-/// A format whose settings are in a YAML file. Other tools use the same file names, so the keys
-/// decide.
-struct YamlFormat {
+/// A format that is known by its settings file. Other tools use the same file names, so the keys decide.
+struct KnownFormat {
     name: &'static str,
     files: &'static [&'static str],
-    /// Keys that identify the format by themselves.
-    own_keys: &'static str,
-    /// Keys that bear on marks, but that other tools use too.
-    judging_keys: &'static str,
-    /// The format's remaining keys.
-    other_keys: &'static str,
+    keys: FormatKeys,
+    /// How to have its problems judged in full.
+    instead: &'static str,
 }
 
-const YAML_FORMATS: [YamlFormat; 4] = [
-    YamlFormat {
+const FORMATS: [KnownFormat; 6] = [
+    // These two are read, unless their file is misnamed or only the bare cases are wanted.
+    KnownFormat {
         name: "a DMOJ problem",
-        files: &["init.yml", "init.yaml"],
-        own_keys: "test_cases pretest_test_cases custom_judge signature_grader \
-                   output_limit_length output_prefix_length wall_time_factor",
-        judging_keys: "archive checker generator interactive points",
-        other_keys: "binary_data hints symlinks unbuffered",
+        files: &[DMOJ_FILE, "init.yaml"],
+        keys: DMOJ_KEYS,
+        instead: "call the file init.yml, as DMOJ does, and name its folder with -p",
     },
-    YamlFormat {
+    KnownFormat {
         name: "a CMS task",
-        files: &["task.yaml", "task.yml"],
-        own_keys: "n_input nome_breve public_testcases score_mode score_type \
-                   score_type_parameters token_mode total_value",
-        judging_keys: "time_limit memory_limit timeout memlimit infile outfile output_only",
-        other_keys: "name title nome primary_language risultati",
+        files: &[CMS_FILE, "task.yml"],
+        keys: CMS_KEYS,
+        instead: "call the file task.yaml, as CMS does, and name its folder with -p",
     },
-    YamlFormat {
+    KnownFormat {
         name: "a Sinol package",
         files: &["config.yml", "config.yaml"],
-        own_keys: "time_limits memory_limits override_limits extra_compilation_files \
-                   extra_compilation_args extra_execution_files sinol_task_id \
-                   sinol_contest_type sinol_expected_scores",
-        judging_keys: "time_limit memory_limit scores",
-        other_keys: "title title_en title_pl",
+        keys: FormatKeys {
+            own: "time_limits memory_limits override_limits extra_compilation_files \
+                  extra_compilation_args extra_execution_files sinol_task_id \
+                  sinol_contest_type sinol_expected_scores",
+            judging: "time_limit memory_limit scores",
+            other: "title title_en title_pl",
+        },
+        instead: "make its tests with sinol-make, and state its limits, groups and checker in a problem.toml",
     },
-    YamlFormat {
+    KnownFormat {
         name: "a Hydro problem",
         files: &["config.yaml", "config.yml"],
-        own_keys: "subtasks checker_type user_extra_files judge_extra_files time_limit_rate \
-                   memory_limit_rate",
-        judging_keys: "time memory score cases checker interactor manager filename",
-        other_keys: "type subType target detail langs validator num_processes",
+        keys: FormatKeys {
+            own: "subtasks checker_type user_extra_files judge_extra_files time_limit_rate \
+                  memory_limit_rate",
+            judging: "time memory score cases checker interactor manager filename",
+            other: "type subType target detail langs validator num_processes",
+        },
+        instead: "state its limits, subtasks and checker in a problem.toml",
+    },
+    KnownFormat {
+        name: "a TPS task",
+        files: &["problem.json", "subtasks.json"],
+        keys: FormatKeys {
+            own: "has_grader has_manager has_checker grader_name tps_web_url global_validators subtask_sensitive_validators",
+            judging: "time_limit memory_limit subtasks",
+            other: "name code title type description score_precision num_processes python_enabled java_enabled pascal_enabled",
+        },
+        instead: "make its tests with `tps gen`, and state its limits, subtasks and checker (protocol = \"cms\") in a problem.toml",
+    },
+    KnownFormat {
+        name: "a Library Checker problem",
+        files: &["info.toml"],
+        keys: FormatKeys {
+            own: "timelimit",
+            judging: "",
+            other: "",
+        },
+        instead: "make its tests with generate.py, and state its time limit and checker (protocol = \"testlib\") in a problem.toml",
     },
 ];
 
-impl YamlFormat {
-    /// Whether the keys include one of the format's own, or bear on marks and are mostly its.
-    fn matches(&self, keys: &[String]) -> bool {
-        let count = |list| keys.iter().filter(|key| is_one_of(key, list)).count();
-        let judging = count(self.judging_keys);
-        count(self.own_keys) > 0
-            || (judging > 0 && 2 * (judging + count(self.other_keys)) > keys.len())
-    }
-}
-
 /// Whether a file has a name that one of the formats gives to a problem's settings.
 pub(crate) fn is_settings_name(name: &[u8]) -> bool {
-    let mut files = YAML_FORMATS.iter().flat_map(|format| format.files);
+    let mut files = FORMATS.iter().flat_map(|format| format.files);
     files.any(|file| file.as_bytes() == name)
 }
 
@@ -119,28 +128,15 @@ pub(crate) fn find_above(root: &Path, within: &Path) -> Option<FormatMarker> {
 
 /// The settings file in `folder` that belongs to one of the formats, if there is one.
 pub(crate) fn settings_in(folder: &Path) -> Option<FormatMarker> {
-    YAML_FORMATS.iter().find_map(|format| {
+    FORMATS.iter().find_map(|format| {
         let mut paths = format.files.iter().map(|file| folder.join(file));
         Some(FormatMarker {
-            path: paths.find(|path| format.matches(&top_level_keys(path)))?,
+            path: paths.find(|path| format.keys.fit(path))?,
             format: format.name,
             ignored: "points, limits and checker",
+            instead: format.instead,
         })
     })
-}
-
-/// Goes by lines, so that a file which is too large or too odd to parse is still recognised.
-fn top_level_keys(path: &Path) -> Vec<String> {
-    let bytes = read_start(path, MAX_SIZE.0).unwrap_or_default();
-    let text = String::from_utf8_lossy(&bytes);
-    let lines = text.trim_start_matches('\u{feff}').lines();
-    let entries = lines.filter(|line| !line.trim_start().starts_with('#'));
-    let keys = Vec::from_iter(entries.filter_map(|line| Some(line.split_once(':')?.0)));
-    let indent = |key: &str| key.len() - key.trim_start().len();
-    let top = keys.iter().map(|key| indent(key)).min();
-    let is_top = |key: &&str| Some(indent(key)) == top && !key.trim_start().starts_with('-');
-    let keys = keys.into_iter().filter(is_top);
-    Vec::from_iter(keys.map(|key| key.trim_matches([' ', '{', '"', '\'']).to_owned()))
 }
 
 /// Finds the `run.sh` or `settings.yml` in a folder that is one case, as Gradescope's diff tests
@@ -166,6 +162,7 @@ fn script_of_case(folder: &ListedDir, program: &[PathBuf]) -> Option<FormatMarke
         path,
         format: "a Gradescope-style suite whose cases are not all in test_data",
         ignored: "commands, weights and time limits",
+        instead: "state the settings in a problem.toml",
     })
 }
 

@@ -11,6 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::error::{ProblemError, Result};
 use crate::scan::kinds::{is_problem_file, is_skipped_folder};
+use crate::scan::markers::{is_marked_by_keys, may_mark_by_keys};
 use crate::scan::names::{FileName, folder_role, natural_key, readable};
 
 const MAX_ENTRIES: usize = 5_000_000;
@@ -245,10 +246,18 @@ impl Listing {
     }
 
     fn leave_out_other_problems(&mut self) {
+        // An old CMS contest holds its tasks' settings itself.
+        let holds_contest = |folder: &ListedDir| folder.names().any(|name| name == b"contest.yaml");
+        let is_contest = Vec::from_iter(self.folders.iter().map(holds_contest));
         for index in 1..self.folders.len() {
             let inherited = self.is_in_other_problem(&self.folders[index]);
             let folder = &mut self.folders[index];
-            if inherited || folder.names().any(is_problem_file) {
+            let may_be_marked = folder.names().any(may_mark_by_keys)
+                || folder.parent.is_some_and(|up| is_contest[up]);
+            if inherited
+                || folder.names().any(is_problem_file)
+                || (may_be_marked && is_marked_by_keys(&folder.real))
+            {
                 folder.is_other_problem = true;
                 folder.entries.clear();
             }

@@ -12,11 +12,12 @@ use crate::scan::kinds::{
     CASE_FOLDERS, CLASSROOM_FILE, PROBLEM_FILES, VPL_FILE, is_case_folder, is_problem_file,
 };
 use crate::scan::listing::Location;
+use crate::scan::markers::{is_marked_by_keys, may_mark_by_keys};
 use crate::scan::names::{FileRole, folder_role};
 
 pub(crate) fn holds_problem_file(folder: &Path) -> bool {
     let exists = |name| folder.join(name).symlink_metadata().is_ok();
-    PROBLEM_FILES.iter().any(exists)
+    PROBLEM_FILES.iter().any(exists) || is_marked_by_keys(folder)
 }
 
 /// The folder above the problem, if the problem is no more than a project's folder of cases.
@@ -55,7 +56,9 @@ pub(crate) fn locate(path: &Path) -> Result<Location> {
         (Some(folder), Some(name)) if name == VPL_FILE => (folder, None),
         _ if metadata.is_dir() => (given.as_path(), None),
         (Some(folder), Some(name)) if metadata.is_file() => {
-            (folder, (!is_problem_file(name.as_bytes())).then_some(name))
+            let is_settings = is_problem_file(name.as_bytes())
+                || (may_mark_by_keys(name.as_bytes()) && is_marked_by_keys(folder));
+            (folder, (!is_settings).then_some(name))
         }
         _ => return Err(ProblemError::NotAnInput(given)),
     };

@@ -3,6 +3,7 @@
 pub(crate) mod kinds;
 pub(crate) mod listing;
 pub(crate) mod locate;
+pub(crate) mod markers;
 pub(crate) mod names;
 pub(crate) mod paths;
 pub(crate) mod text;

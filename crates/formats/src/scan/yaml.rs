@@ -26,6 +26,8 @@ pub(crate) struct Node {
     pub key: String,
     file: Rc<Path>,
     line: Option<usize>,
+    /// Whether a scalar was written as a number or a truth value, with no quotes.
+    is_typed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -70,11 +72,13 @@ impl Node {
             key: key.to_owned(),
             file: file.into(),
             line: Some(line),
+            is_typed: false,
         }
     }
 
     fn new(raw: RawNode, key: String, line: Option<usize>, source: &str, file: &Rc<Path>) -> Self {
         let line_of = |raw: &RawNode| Some(raw.referenced.line() as usize).filter(|&n| n > 0);
+        let is_typed = matches!(raw.value, Raw::Typed(_));
         let value = match raw.value {
             Raw::Null => Value::Null,
             Raw::Text(text) => Value::Text(text),
@@ -94,6 +98,7 @@ impl Node {
             key,
             file: file.clone(),
             line,
+            is_typed,
         }
     }
 
@@ -139,17 +144,29 @@ impl Node {
         self.entries().ok()?.find(|entry| entry.key == key)
     }
 
-    pub(crate) fn text(&self) -> Result<&str> {
-        match &self.value {
-            Value::Text(text) => Ok(text),
-            _ => Err(self.is_not("a single value")),
-        }
+    /// Whether a map has `key`, even with no value.
+    pub(crate) fn has(&self, key: &str) -> bool {
+        matches!(&self.value, Value::Map(entries) if entries.iter().any(|entry| entry.key == key))
     }
 
     pub(crate) fn items(&self) -> Result<&[Self]> {
         match &self.value {
             Value::List(items) => Ok(items),
             _ => Err(self.is_not("a list")),
+        }
+    }
+
+    /// The value as a whole number from 0 to `most`.
+    pub(crate) fn count(&self, most: usize) -> Result<usize> {
+        let count = self.text().ok().and_then(|text| text.trim().parse().ok());
+        (count.filter(|&count| count <= most))
+            .ok_or_else(|| self.is_not(&format!("a whole number from 0 to {most}")))
+    }
+
+    pub(crate) fn text(&self) -> Result<&str> {
+        match &self.value {
+            Value::Text(text) => Ok(text),
+            _ => Err(self.is_not("a single value")),
         }
     }
 
@@ -161,6 +178,11 @@ impl Node {
             Value::List(items) => items.iter().map(|item| Ok(item.text()?.into())).collect(),
             Value::Map(_) => Err(self.is_not("a list of words")),
         }
+    }
+
+    /// Tells `5` from `"5"`.
+    pub(crate) fn is_number(&self) -> bool {
+        self.is_typed && self.number().is_ok()
     }
 
     /// The value as a finite number.

@@ -22,7 +22,7 @@ const MISPLACED_KEYS: [(&str, &str); 7] = [
         "`float_tolerance` under [compare]",
     ),
     (
-        "name reference generator validator schema include entry require language solutions library",
+        "name reference generator validator schema include entry require language solutions library outputonly",
         "to put it above the first [table]",
     ),
 ];

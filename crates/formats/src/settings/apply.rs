@@ -111,6 +111,10 @@ impl ProblemToml {
             set_interactor(problem, table.to_checker(|text| stated("interactor", text)));
         }
         let mut tables = self.checker.iter().chain(&self.interactor);
+        problem.better = tables.clone().find_map(|table| table.better);
+        if let Some(is_output_only) = self.output_only {
+            problem.submission_rules.is_output_only = is_output_only;
+        }
         let passes = tables.find_map(|table| table.passes);
         problem.passes = passes.and_then(NonZeroU32::new).unwrap_or(problem.passes);
         submission

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use grader_model::{
-    Checker, LimitSettings, NamedFiles, Problem, ProblemProgram, ProgramSource, Protocol, Scale,
-    deserialize_size, deserialize_time,
+    Better, Checker, LimitSettings, NamedFiles, Problem, ProblemProgram, ProgramSource, Protocol,
+    Scale, deserialize_size, deserialize_time,
 };
 use oj_sandbox::Bytes;
 use serde::Deserialize;
@@ -21,6 +21,7 @@ pub(crate) struct CheckerSettings {
     program: String,
     protocol: Option<Protocol>,
     scale: Option<Scale>,
+    pub better: Option<Better>,
     pub passes: Option<u32>,
     #[serde(deserialize_with = "deserialize_time")]
     time: Option<Duration>,
@@ -40,6 +41,12 @@ pub(super) enum CheckerError {
     NoProtocol { table: &'static str },
     #[error("`scale` is for the testlib and cms protocols, not {0}; remove it")]
     NeedlessScale(Protocol),
+    #[error(
+        "`better` needs a score, which only the testlib, kattis and cms protocols give as a number; use one of them in place of {0}"
+    )]
+    NoScore(Protocol),
+    #[error("with `better` a score has no maximum, so it has no `scale`; remove one of the two")]
+    ScaleOfObjective,
     #[error("`passes` is for the kattis protocol, not {0}; remove it")]
     NeedlessPasses(Protocol),
     #[error("`passes` is {0}; give 1 to {MAX_PASSES}")]
@@ -72,6 +79,17 @@ impl CheckerSettings {
         if self.scale.is_some() && !matches!(protocol, Protocol::Testlib | Protocol::Cms) {
             return Err(CheckerError::NeedlessScale(protocol));
         }
+        if self.better.is_some()
+            && !matches!(
+                protocol,
+                Protocol::Testlib | Protocol::Kattis | Protocol::Cms
+            )
+        {
+            return Err(CheckerError::NoScore(protocol));
+        }
+        if self.better.is_some() && self.scale.is_some() {
+            return Err(CheckerError::ScaleOfObjective);
+        }
         match self.passes {
             Some(_) if protocol != Protocol::Kattis => Err(CheckerError::NeedlessPasses(protocol)),
             Some(passes) if !(1..=MAX_PASSES).contains(&passes) => {
@@ -82,15 +100,17 @@ impl CheckerSettings {
     }
 
     pub(super) fn to_checker(&self, program: impl FnOnce(String) -> ProblemProgram) -> Checker {
+        let protocol = self.protocol.expect("the settings were checked");
+        let scale = self
+            .better
+            .map_or(self.scale.unwrap_or_default(), |_| Scale::Raw);
         Checker {
-            program: program(self.program.clone()),
-            protocol: self.protocol.expect("the settings were checked"),
-            scale: self.scale.unwrap_or_default(),
             limits: LimitSettings {
                 time: self.time,
                 memory: self.memory,
                 output: None,
             },
+            ..Checker::new(program(self.program.clone()), protocol, scale)
         }
     }
 }

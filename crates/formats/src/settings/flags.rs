@@ -69,11 +69,10 @@ fn override_checkers(flags: &JudgingFlags, problem: &mut Problem) -> Result<()> 
                 Protocol::choices(role == "interactor")
             ))
         })?;
+        let scale = stated.map(|stated| stated.scale).unwrap_or_default();
         Ok::<_, ProblemError>(Checker {
-            program: ProblemProgram::given(role, text),
-            protocol,
-            scale: stated.map(|stated| stated.scale).unwrap_or_default(),
             limits: stated.map(|stated| stated.limits).unwrap_or_default(),
+            ..Checker::new(ProblemProgram::given(role, text), protocol, scale)
         })
     };
     if let Some(text) = &flags.checker {

@@ -4,10 +4,16 @@ use std::collections::{BTreeMap, HashMap};
 use std::iter;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use grader_model::{Case, Group, Scoring, Weights, some_of};
+use grader_model::{
+    Case, Group, LimitSettings, Scoring, Weights, deserialize_size, deserialize_time, some_of,
+};
+use oj_sandbox::Bytes;
 use serde::Deserialize;
 
+use super::group_limits::GroupLimits;
+use super::group_members;
 use super::points::{self, MAX_POINTS};
 use crate::error::{ProblemError, Result, nearest};
 use crate::scan::kinds::is_secret;
@@ -23,11 +29,28 @@ pub(crate) struct GroupSettings {
     /// Whether only a grader.toml declares the group, which a problem then need not have.
     #[serde(skip)]
     pub is_default: bool,
+    /// The groups, cases and patterns whose cases count in this group too.
+    pub cases: Vec<String>,
+    #[serde(deserialize_with = "deserialize_time")]
+    time: Option<Duration>,
+    #[serde(deserialize_with = "deserialize_size")]
+    memory: Option<Bytes>,
 }
 
 impl GroupSettings {
     pub(crate) fn changes_marks(&self) -> bool {
-        self.points.is_some() || self.scoring.is_some() || !self.requires.is_empty()
+        self.points.is_some()
+            || self.scoring.is_some()
+            || !self.requires.is_empty()
+            || !self.cases.is_empty()
+    }
+
+    fn limits(&self) -> LimitSettings {
+        LimitSettings {
+            time: self.time,
+            memory: self.memory,
+            output: None,
+        }
     }
 }
 
@@ -46,6 +69,7 @@ pub(crate) struct Grouping {
     /// The group of each folder.
     pub of_folder: Vec<Option<usize>>,
     pub weights: Weights,
+    pub limits: GroupLimits,
 }
 
 type Declared<'a> = BTreeMap<&'a str, &'a GroupSettings>;
@@ -84,10 +108,12 @@ pub(crate) fn assign(
             continue;
         }
         let is_parent = enclosing.iter().any(|names| names.contains(&name));
-        if (is_parent && !group.changes_marks()) || (!is_parent && group.is_default) {
+        if (is_parent && !group.changes_marks())
+            || (!is_parent && group.is_default && group.cases.is_empty())
+        {
             continue;
         }
-        if !allow_empty {
+        if !allow_empty && group.cases.is_empty() {
             let why = no_cases(name, is_parent, folders);
             return Err(ProblemError::in_file(file, why));
         }
@@ -123,8 +149,35 @@ pub(crate) fn assign(
             groups[group].hidden |= is_hidden(&folder.name, &declared);
         }
     }
+    let folder_of_case = Vec::from_iter(cases.iter().map(|case| case.group));
     for case in &mut *cases {
         case.group = case.group.and_then(|folder| of_folder[folder]);
+        let others = case.also_in.iter().filter_map(|&folder| of_folder[folder]);
+        case.also_in = others.filter(|&group| Some(group) != case.group).collect();
+    }
+    let list = |name| declared.get(name).map_or(&[][..], |group| &group.cases);
+    let lists = Vec::from_iter(names.iter().map(list));
+    group_members::add(&groups, &lists, cases, allow_empty)
+        .map_err(|why| ProblemError::in_file(file, why))?;
+
+    let (mut limits, mut unused) = (GroupLimits::default(), declared.clone());
+    for (case, folder) in iter::zip(&*cases, folder_of_case) {
+        let above = folder.iter().flat_map(|&folder| &enclosing[folder]);
+        let nearest_first = case.group.iter().map(|&own| &names[own]).chain(above);
+        nearest_first
+            .clone()
+            .for_each(|name| _ = unused.remove(name));
+        limits.add(
+            &case.name,
+            nearest_first.filter_map(|name| Some(declared.get(name)?.limits())),
+        );
+    }
+    unused.retain(|_, group| {
+        group.limits() != LimitSettings::default() && !group.is_default && !allow_empty
+    });
+    if let Some(name) = unused.keys().next() {
+        let why = "has limits, but each of its cases is run once, under the limits of another group that it belongs to; set them there";
+        return Err(ProblemError::in_file(file, format!("group `{name}` {why}")));
     }
     let stated = Vec::from_iter(names.iter().map(|name| declared.get(name)?.points));
     let weights = Weights {
@@ -135,6 +188,7 @@ pub(crate) fn assign(
         groups,
         of_folder,
         weights,
+        limits,
     })
 }
 

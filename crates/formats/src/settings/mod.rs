@@ -8,10 +8,13 @@ mod checks;
 pub(crate) mod defaults;
 pub(crate) mod dialogue;
 mod flags;
+mod group_limits;
+mod group_members;
 pub(crate) mod groups;
 pub(crate) mod includes;
 mod marks;
 pub(crate) mod points;
+mod task_type;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -27,6 +30,7 @@ use self::defaults::Defaults;
 pub use self::flags::JudgingFlags;
 use self::groups::GroupSettings;
 use self::marks::{LateSettings, ManualSettings};
+pub(crate) use self::task_type::fit_to_task_type;
 use crate::error::{ProblemError, Result};
 use crate::readers::course::VplSettings;
 use crate::readers::plain::Discovery;
@@ -48,7 +52,7 @@ pub(crate) struct ProblemToml {
     inherited: BTreeMap<String, PathBuf>,
     /// The limits of grader.toml, which yield to a package's or a suite's own.
     #[serde(skip)]
-    default_limits: LimitSettings,
+    pub default_limits: LimitSettings,
     /// Every place where a grader.toml is or could be.
     #[serde(skip)]
     defaults_files: Vec<PathBuf>,
@@ -64,6 +68,7 @@ pub(crate) struct ProblemToml {
     entry: Option<String>,
     pub require: Vec<String>,
     language: Option<String>,
+    pub output_only: Option<bool>,
     pub limits: LimitSettings,
     pub compare: Option<Comparison>,
     pub checker: Option<CheckerSettings>,

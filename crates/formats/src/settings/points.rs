@@ -39,6 +39,10 @@ pub(super) fn share(
 ) -> Result<Weights> {
     let (mut members, mut ungrouped) = (vec![Members::default(); groups.len()], Members::default());
     for case in &*cases {
+        for &group in &case.also_in {
+            members[group].sharing += 1;
+            members[group].ordinary += 1;
+        }
         let members = case.group.map_or(&mut ungrouped, |it| &mut members[it]);
         members.sharing += usize::from(case.points.is_none());
         members.own_points += case.points.unwrap_or(0.0);

@@ -4,7 +4,9 @@ mod case_tables;
 mod checks;
 mod choosing;
 mod classroom;
+mod cms;
 mod defaults;
+mod dmoj;
 mod filter;
 mod finding;
 mod gradescope_diff;
@@ -19,6 +21,7 @@ mod patterns;
 mod privacy;
 mod scoring;
 mod settings;
+mod shared_cases;
 mod sidecars;
 mod unit_folders;
 mod unit_listing;
@@ -30,7 +33,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use grader_model::{Answer, Content, ExpectedExit, FileSet, Problem};
+use grader_model::{Answer, Content, Credit, ExpectedExit, FileSet, Problem};
 use tempfile::TempDir;
 
 use crate::{LoadOptions, ProblemError, load_problem};
@@ -175,4 +178,26 @@ fn assert_notice(problem: &Problem, words: &str) {
         notices.len() == 1 && notices[0].contains(words),
         "{notices:?}"
     );
+}
+
+/// The points of a program that earns `credit` on the cases named in `special`, and passes the rest.
+fn points_with(problem: &Problem, special: &str, credit: Credit) -> f64 {
+    let is_special = |index: usize| {
+        special
+            .split(' ')
+            .any(|name| *name == *problem.cases[index].name)
+    };
+    problem
+        .score(|index| {
+            Some(if is_special(index) {
+                credit
+            } else {
+                Credit::Full
+            })
+        })
+        .points
+}
+
+fn points_failing(problem: &Problem, failed: &str) -> f64 {
+    points_with(problem, failed, Credit::Nothing)
 }

@@ -124,7 +124,7 @@ fn mistakes_are_explained() {
             "a table with `program` and `protocol`",
         ),
         (
-            "interactor = { program = 'i', protocol = 'cms' }",
+            "interactor = { program = 'i', protocol = 'oj' }",
             "use testlib, kattis",
         ),
         (

@@ -4,15 +4,33 @@ use super::zips::zip_of;
 use super::{Fixture, assert_notice};
 use crate::LoadOptions;
 
+const HYDRO: &str = "subtasks: []\n";
 const DMOJ: &str = "test_cases:\n- {in: 1.in, out: 1.out, points: 25}\n";
 
 /// Each format's name, its settings file, that file's text, and its cases.
-const FORMATS: [(&str, &str, &str, &str); 7] = [
-    ("DMOJ", "init.yml", DMOJ, "tests/1.in tests/1.out"),
-    ("DMOJ", "init.yml", "\u{feff}archive: a.zip\r\n", "1.in"),
+const FORMATS: [(&str, &str, &str, &str); 9] = [
+    ("DMOJ", "init.yaml", "\u{feff}archive: a.zip\r\n", "1.in"),
+    (
+        "TPS",
+        "problem.json",
+        r#"{"name": "sum", "type": "Batch", "time_limit": 1}"#,
+        "tests/0-01.in tests/0-01.out",
+    ),
+    (
+        "TPS",
+        "subtasks.json",
+        r#"{"subtasks": {}}"#,
+        "tests/0-01.in",
+    ),
+    (
+        "Library Checker",
+        "info.toml",
+        "title = 'Sum'\ntimelimit = 2.0\n[[tests]]\n    number = 2\n",
+        "in/example_00.in out/example_00.out",
+    ),
     (
         "CMS",
-        "task.yaml",
+        "task.yml",
         "name: sum\ntime_limit: 1\n",
         "input/input0.txt output/output0.txt",
     ),
@@ -63,21 +81,21 @@ fn each_is_refused_by_name_from_anywhere_in_it() {
 #[test]
 fn the_format_is_named_even_if_its_cases_dont_pair() {
     Fixture::of("gen.cpp")
-        .with("init.yml", DMOJ)
-        .refuses("", "DMOJ");
+        .with("config.yml", HYDRO)
+        .refuses("", "Hydro");
 }
 
 #[test]
 fn settings_are_found_in_a_zip_and_beside_it() {
-    let inside = zip_of(&[("sum/init.yml", DMOJ), ("sum/1.in", "")]);
+    let inside = zip_of(&[("sum/config.yml", HYDRO), ("sum/1.in", "")]);
     Fixture::of("")
         .with("a.zip", inside)
-        .refuses("", "a.zip/sum/init.yml belongs to a DMOJ");
+        .refuses("", "a.zip/sum/config.yml belongs to a Hydro");
     let beside = Fixture::of("")
-        .with("init.yml", DMOJ)
+        .with("config.yml", HYDRO)
         .with("a.zip", zip_of(&[("1.in", "")]));
-    beside.refuses("", "DMOJ");
-    beside.refuses("a.zip", "DMOJ");
+    beside.refuses("", "Hydro");
+    beside.refuses("a.zip", "Hydro");
 }
 
 #[test]
@@ -91,6 +109,7 @@ fn the_flag_or_a_problem_toml_judges_the_bare_cases_with_a_notice() {
         &fixture.load_here(&bare).unwrap(),
         "init.yml belongs to a DMOJ",
     );
+    let fixture = Fixture::of("1.in 1.out").with("config.yml", HYDRO);
     assert_notice(&fixture.toml("").load(""), "judged the bare cases");
 }
 
@@ -113,6 +132,12 @@ fn a_projects_own_files_are_no_format() {
         ("more/1.in more/2.in", "more/run.sh", ""),
         ("hw/main.c hw/input hw/output", "hw/run.sh", ""),
         ("1.in 1.out", "app.rc", ""),
+        (
+            "1.in",
+            "problem.json",
+            r#"{"name": "A", "url": "u", "timeLimit": 1000}"#,
+        ),
+        ("1.in", "info.toml", "title = 'Notes'\n"),
     ] {
         let problem = Fixture::of(files).with(file, text).load("");
         assert_eq!(problem.notices, [""; 0], "{file} beside {files}");

@@ -202,6 +202,7 @@ fn judge_once(
 struct CaseList<'a> {
     screen: &'a Screen,
     lists_all: AtomicBool,
+    has_objective: AtomicBool,
     name_width: AtomicUsize,
     listed: AtomicUsize,
 }
@@ -212,6 +213,7 @@ impl<'a> CaseList<'a> {
             screen,
             lists_all: AtomicBool::new(verbose || !screen.is_terminal()),
             name_width: AtomicUsize::new(0),
+            has_objective: AtomicBool::new(false),
             listed: AtomicUsize::new(0),
         }
     }
@@ -222,6 +224,8 @@ impl<'a> CaseList<'a> {
             Event::SubmissionStarted { id, setup } => {
                 screen.line(&terminal::header(id, setup, screen.width()));
                 screen.counting(setup.problem.cases.len());
+                self.has_objective
+                    .store(setup.problem.better.is_some(), Ordering::Relaxed);
                 self.name_width
                     .store(terminal::name_width(setup.problem), Ordering::Relaxed);
                 self.lists_all.fetch_or(
@@ -238,6 +242,7 @@ impl<'a> CaseList<'a> {
                     screen.line(&terminal::case_line(
                         &case.name,
                         result,
+                        self.has_objective.load(Ordering::Relaxed),
                         self.name_width.load(Ordering::Relaxed),
                         screen.window(),
                     ));

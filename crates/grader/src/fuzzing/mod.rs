@@ -6,6 +6,7 @@
 mod checks;
 mod classes;
 mod many;
+mod olympiads;
 mod problems;
 mod scratch;
 mod texts;
@@ -19,7 +20,9 @@ pub const TARGETS: &[Target] = &[
     ("baselines", many::baseline),
     ("cases", problems::cases),
     ("checks", checks::code_or_log),
+    ("cms", olympiads::cms),
     ("compare", texts::comparison),
+    ("dmoj", olympiads::dmoj),
     ("download", classes::download),
     ("encodings", texts::encodings),
     ("listen", many::sent_problem),

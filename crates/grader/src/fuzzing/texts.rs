@@ -152,6 +152,8 @@ fn checker(code: u8, parts: &[(&[u8], &[u8])]) {
             Protocol::Testlib => {
                 [0, 7].contains(&code) || output.stderr.contains("partially correct")
             }
+            Protocol::Coci => [0, 7].contains(&code),
+            Protocol::Peg => code <= 1,
             _ => code == 0,
         };
         for scale in [
@@ -160,7 +162,8 @@ fn checker(code: u8, parts: &[(&[u8], &[u8])]) {
             Scale::Points,
             Scale::PassFail,
         ] {
-            let is_scored = accepts && scale != Scale::PassFail;
+            let has_own_scale = matches!(protocol, Protocol::Coci | Protocol::Peg);
+            let is_scored = accepts && (scale != Scale::PassFail || has_own_scale);
             match decide(protocol, scale, output).map(|decision| decision.credit) {
                 Ok(Credit::Nothing) | Err(_) => {}
                 Ok(Credit::Full) => assert!(accepts),

@@ -228,7 +228,7 @@ fn flags_that_cant_apply_are_refused() {
     for (flags, words) in [
         ("--checker ./right", "--checker needs --protocol"),
         ("--protocol oj", "there is none"),
-        ("--interactor ./right --protocol cms", "has no interactors"),
+        ("--interactor ./right --protocol oj", "has no interactors"),
         ("--checker ./absent --protocol oj", "--checker: can't find"),
         (
             "--checker ./right --protocol oj --compare tokens",

@@ -17,6 +17,8 @@ pub struct Case {
     pub expected: Expected,
     /// An index into the problem's groups.
     pub group: Option<usize>,
+    /// The further groups that the case counts in. Only `group` decides its limits and its secrecy.
+    pub also_in: Box<[usize]>,
     /// An index into the problem's rules.
     pub rules: usize,
     /// The case's position among all of a package's cases, by which the package scores it.
@@ -176,6 +178,11 @@ impl Case {
     pub fn path(&self) -> &Path {
         let stated = self.defined_in.as_deref();
         stated.or(self.input.stdin.path()).unwrap_or(Path::new(""))
+    }
+
+    /// Every group that the case counts in.
+    pub fn groups(&self) -> impl Iterator<Item = usize> {
+        self.group.iter().chain(&self.also_in).copied()
     }
 
     /// Whether the case can be judged without the reference.

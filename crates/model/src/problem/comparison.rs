@@ -46,8 +46,10 @@ impl Comparison {
 
     /// Whether both texts are compared as they arrive, and so may be of any size.
     pub fn is_streamed(&self) -> bool {
-        matches!(self.dialect, Dialect::Native | Dialect::Icpc)
-            && Mode::STREAMED.contains(&self.mode)
+        matches!(
+            self.dialect,
+            Dialect::Native | Dialect::Icpc | Dialect::Cms | Dialect::Dmoj(LineRule::Standard)
+        ) && Mode::STREAMED.contains(&self.mode)
     }
 
     /// Whether a stored answer may say less than a right program prints, or say it in other words.
@@ -77,6 +79,8 @@ impl Comparison {
             Dialect::Icpc => format!("compare {} (ICPC)", self.mode),
             Dialect::Classroom => format!("compare {} (GitHub Classroom)", self.mode),
             Dialect::Vpl => format!("compare {} (Moodle VPL)", self.mode),
+            Dialect::Cms => "compare white diff (CMS)".into(),
+            Dialect::Dmoj(rule) => format!("compare {} (DMOJ)", rule.name()),
         }];
         for (name, tolerance) in [
             ("tolerance", self.float_tolerance),
@@ -117,6 +121,9 @@ impl Comparison {
             parts.push(name.into());
             parts.extend([absolute_tolerance, relative_tolerance].map(part));
         }
+        if let Dialect::Dmoj(rule) = dialect {
+            parts.push(rule.name().into());
+        }
         parts.extend(at_end.then(|| "at end".into()));
         parts.extend(by_line.then(|| "by line".into()));
         parts
@@ -145,6 +152,52 @@ pub enum Dialect {
     /// runs of letters and digits, `numbers` finds them as VPL does, and `regex` searches with a
     /// POSIX pattern. There are no other modes.
     Vpl,
+    /// Each line must have the answer's tokens, and only blank lines at the end are ignored.
+    Cms,
+    /// CR ends a line too, and the rule takes the place of the mode.
+    Dmoj(LineRule),
+}
+
+/// How DMOJ's dialect compares. Unless a rule says otherwise, empty lines are dropped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LineRule {
+    /// Each line has the answer's tokens.
+    Standard,
+    /// The same, with a tolerance for numbers.
+    Floats,
+    /// The texts have the same characters, in any order and letter case.
+    Easy,
+    /// Lines are equal but for the space at their ends. Empty lines count.
+    Rstripped,
+    /// The same, without empty lines.
+    RstrippedFiltered,
+    SortedLines,
+    SortedTokens,
+    /// Each line is right if it is equal but for the space around it. Extra lines make all wrong.
+    LineCount,
+    /// Each line is right if it is equal. Another number of lines makes all wrong.
+    LineMatches,
+    /// The same, with any number of lines.
+    LineMatchesWithoutFiller,
+}
+
+impl LineRule {
+    /// The names are part of stored keys.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Standard => "standard",
+            Self::Floats => "floats",
+            Self::Easy => "easy",
+            Self::Rstripped => "rstripped",
+            Self::RstrippedFiltered => "rstripped, no empty lines",
+            Self::SortedLines => "sorted lines",
+            Self::SortedTokens => "sorted tokens",
+            Self::LineCount => "linecount",
+            Self::LineMatches => "linematches",
+            Self::LineMatchesWithoutFiller => "linematches, no filler lines",
+        }
+    }
 }
 
 impl Dialect {
@@ -155,6 +208,8 @@ impl Dialect {
             Self::Icpc => Some("icpc"),
             Self::Classroom => Some("classroom"),
             Self::Vpl => Some("vpl"),
+            Self::Cms => Some("cms"),
+            Self::Dmoj(_) => Some("dmoj"),
         }
     }
 }

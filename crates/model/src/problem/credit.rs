@@ -29,12 +29,31 @@ pub enum CreditError {
     OutOfRange { points: f64, worth: f64 },
     #[error("gave a score to a case in a pass-fail group, which takes none")]
     PassFailGroup,
+    #[error(
+        "accepted an output without giving its score, which `better` in problem.toml calls for"
+    )]
+    NoObjective,
 }
 
 impl Problem {
     /// The fraction of its worth that a case earns: below 1, a pass is PA. `None` stands for an
     /// input that is no case.
     pub fn share(&self, case: Option<&Case>, credit: Credit) -> Result<f64, CreditError> {
+        if self.better.is_some() && case.is_none_or(|case| case.kind.has_outputs()) {
+            return match credit {
+                Credit::Nothing => Ok(0.0),
+                Credit::Points(_) => Ok(1.0),
+                Credit::Full | Credit::Share(_) => Err(CreditError::NoObjective),
+            };
+        }
+        self.share_of_worth(case, credit)
+    }
+
+    pub(super) fn share_of_worth(
+        &self,
+        case: Option<&Case>,
+        credit: Credit,
+    ) -> Result<f64, CreditError> {
         if let Some(scoring) = self.case_scoring(case) {
             return scoring.share(credit);
         }
@@ -69,7 +88,7 @@ impl Problem {
         let (group, shared) = (&self.groups[index], self.weights.shared[index]);
         match group.scoring {
             Scoring::Each => case.points.unwrap_or(shared.points / shared.cases as f64),
-            Scoring::All => group.points,
+            Scoring::All | Scoring::Product => group.points,
         }
     }
 }

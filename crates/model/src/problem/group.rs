@@ -32,4 +32,6 @@ pub enum Scoring {
     Each,
     /// The worst case decides for the whole group.
     All,
+    /// The group earns the product of the fractions that its cases earn.
+    Product,
 }

@@ -54,6 +54,8 @@ impl Problem {
             purpose.base() == Purpose::Files
                 || (has_command && matches!(purpose, Purpose::UnitTests(_)))
         };
-        !self.submission_rules.include.is_empty() || self.purposes().iter().all(is_unbuilt)
+        self.submission_rules.is_output_only
+            || !self.submission_rules.include.is_empty()
+            || self.purposes().iter().all(is_unbuilt)
     }
 }

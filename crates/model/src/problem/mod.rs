@@ -9,6 +9,9 @@ mod dialogue;
 mod group;
 mod includes;
 mod known;
+mod made_cases;
+mod objective;
+mod output_files;
 mod package;
 mod programs;
 mod rules;
@@ -25,7 +28,9 @@ pub use case::{
     FileSet, Input, Purpose,
 };
 pub use check::Check;
-pub use comparison::{BadTolerance, Comparison, Dialect, Margin, Mode, Tolerance, UnusedTolerance};
+pub use comparison::{
+    BadTolerance, Comparison, Dialect, LineRule, Margin, Mode, Tolerance, UnusedTolerance,
+};
 pub(crate) use credit::share_of;
 pub use credit::{Credit, CreditError};
 pub use dialogue::{LONGEST_TYPED_LINE, Step};
@@ -33,6 +38,9 @@ use grader_files::{TempFolder, from_current_folder};
 pub use group::{Group, Scoring};
 pub use includes::{IncludedFile, names_file};
 pub use known::*;
+pub use made_cases::{CaseGenerator, Copies, GeneratorRun};
+pub use objective::Better;
+pub use output_files::PairedOutputs;
 pub use package::{Package, SubmissionRules, TimeMargins};
 pub use programs::*;
 pub use rules::Rules;
@@ -101,6 +109,12 @@ pub struct Problem {
     pub private_programs: BTreeSet<PathBuf>,
     /// Where `zipped` was unpacked. The folder lasts as long as the problem.
     pub unpacked: Option<TempFolder>,
+    /// The case files that a reader had to unpack or convert, or that have yet to be generated.
+    pub copies: Option<Copies>,
+    /// The programs that write case files into `copies` before anything is judged.
+    pub case_generators: Vec<CaseGenerator>,
+    /// Set if the checker gives each output a score with no maximum.
+    pub better: Option<Better>,
 }
 
 impl Problem {
@@ -141,6 +155,9 @@ impl Problem {
             default_args: Vec::new(),
             answers_with_all_outputs: false,
             unpacked: None,
+            copies: None,
+            case_generators: Vec::new(),
+            better: None,
         }
     }
 
@@ -172,6 +189,8 @@ impl Problem {
 
     /// A case file's path as its owner knows it: through the zip, or from the current folder.
     pub fn shown(&self, path: &Path) -> PathBuf {
+        let original = self.copies.as_ref().and_then(|it| it.original_of(path));
+        let path = original.as_deref().unwrap_or(path);
         let in_zip = || {
             let inside = path.strip_prefix(&self.unpacked.as_ref()?.folder).ok()?;
             Some(self.zipped.as_ref()?.join(inside))

@@ -47,6 +47,20 @@ pub struct SubmissionRules {
     pub entry: Option<PathBuf>,
     /// The files that must be handed in.
     pub require: Vec<PathBuf>,
+    /// Whether what is handed in is each case's output, and not a program.
+    pub is_output_only: bool,
+    /// Further arguments for the built-in C and C++ compilers.
+    pub compiler_flags: Vec<String>,
+    /// A header that each of the submission's C and C++ sources is made to include first.
+    pub forced_header: Option<String>,
+    /// The name, less its extension, by which a driver imports a submission of one file.
+    pub module_name: Option<String>,
+    /// Whether standard output is made unbuffered while the program talks to an interactor.
+    pub is_unbuffered: bool,
+    /// Whether an interactor's two named pipes are given as arguments, and not as standard streams.
+    pub takes_pipe_names: bool,
+    /// Names in the working folder, each with the device that it links to, such as /dev/stdin.
+    pub device_links: Vec<(String, PathBuf)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

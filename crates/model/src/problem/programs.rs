@@ -35,13 +35,17 @@ pub enum ProgramSource {
 }
 
 /// A file or folder of a foreign package, which is built by that format's rules.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct PackagedProgram {
     /// The absolute path.
     pub path: PathBuf,
     /// The language in the package's own words, such as `python3` or `cpp.g++17`.
     pub language: Option<String>,
     pub entry_point: Option<String>,
+    /// The absolute paths of further files, which are put beside `path`.
+    pub other_files: Vec<PathBuf>,
+    /// Further arguments for a C or C++ compiler.
+    pub compiler_flags: Vec<String>,
 }
 
 /// A program that says whether an input is valid.
@@ -69,6 +73,27 @@ pub struct Checker {
     pub scale: Scale,
     /// The limits set for this program. Unset ones take the judge's defaults.
     pub limits: LimitSettings,
+    /// Arguments in place of the protocol's, in which [`Checker::PLACEHOLDERS`] stand for the files.
+    pub args: Option<Vec<String>>,
+    /// Whether an interactor's standard output is made unbuffered.
+    pub is_unbuffered: bool,
+}
+
+impl Checker {
+    /// What stands for the input, the output and the answer in `args`.
+    pub const PLACEHOLDERS: [&str; 3] = ["{input_file}", "{output_file}", "{answer_file}"];
+
+    /// A checker that is called as its protocol says, under the judge's default limits.
+    pub fn new(program: ProblemProgram, protocol: Protocol, scale: Scale) -> Self {
+        Self {
+            program,
+            protocol,
+            scale,
+            limits: LimitSettings::default(),
+            args: None,
+            is_unbuffered: false,
+        }
+    }
 }
 
 /// How a checker or an interactor is called, and how it gives its decision.
@@ -81,6 +106,9 @@ pub enum Protocol {
     #[serde(alias = "hustoj")]
     Boj,
     Oj,
+    Dmoj,
+    Coci,
+    Peg,
 }
 
 /// The unit of the score that a checker reports, where its protocol has none. Saved results
@@ -95,6 +123,9 @@ pub enum Scale {
     /// The problem has no partial credit, so a score is no part of the decision.
     #[serde(skip)]
     PassFail,
+    /// The number is taken as it is, and not even zero is a rejection.
+    #[serde(skip)]
+    Raw,
 }
 
 /// The protocols of a problem's checker and interactor. With neither, outputs are compared.
@@ -142,12 +173,22 @@ impl Problem {
         let validators = self.validators.iter().map(|validator| &validator.program);
         let checkers = self.all_checkers().map(|checker| &checker.program);
         let others = self.reference.iter().chain(&self.generator);
-        others.chain(validators).chain(checkers)
+        let of_cases = self.case_generators.iter().map(|it| &it.program);
+        others.chain(validators).chain(checkers).chain(of_cases)
     }
 }
 
 impl Protocol {
-    pub const ALL: [Self; 5] = [Self::Testlib, Self::Kattis, Self::Cms, Self::Boj, Self::Oj];
+    pub const ALL: [Self; 8] = [
+        Self::Testlib,
+        Self::Kattis,
+        Self::Cms,
+        Self::Boj,
+        Self::Oj,
+        Self::Dmoj,
+        Self::Coci,
+        Self::Peg,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -156,6 +197,9 @@ impl Protocol {
             Self::Cms => "cms",
             Self::Boj => "boj",
             Self::Oj => "oj",
+            Self::Dmoj => "dmoj",
+            Self::Coci => "coci",
+            Self::Peg => "peg",
         }
     }
 
@@ -168,7 +212,7 @@ impl Protocol {
     }
 
     pub fn can_interact(self) -> bool {
-        matches!(self, Self::Testlib | Self::Kattis)
+        !matches!(self, Self::Boj | Self::Oj | Self::Peg)
     }
 }
 

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use oj_sandbox::Bytes;
+
 use super::{Case, Check, Comparison, Problem};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -13,6 +15,11 @@ pub struct Rules {
     pub has_own_comparison: bool,
     /// A time limit in place of the problem's and the language's.
     pub time: Option<Duration>,
+    /// A memory limit in place of the problem's and the language's.
+    pub memory: Option<Bytes>,
+    /// Set if each right line earns a part of the case, under a comparison that goes by lines.
+    /// It holds each line's weight, or nothing if they weigh the same.
+    pub line_weights: Option<Box<[f64]>>,
     /// The arguments for checkers and the interactor, besides those of their protocol.
     pub checker_args: Vec<String>,
     /// The arguments for each validator, by its name.
@@ -38,6 +45,11 @@ impl Problem {
             Some(Check::Command) => Some(stated.unwrap_or(COMMAND_TIME)),
             _ => stated.filter(|_| !has_time_flag),
         }
+    }
+
+    /// The memory limit that a case has in place of the program's, unless a flag has set that.
+    pub fn own_memory(&self, case: &Case, has_memory_flag: bool) -> Option<Bytes> {
+        self.rules(case).memory.filter(|_| !has_memory_flag)
     }
 
     /// Adds a case's rules and gives their index. Equal rules are shared if they are common or recent.

@@ -48,6 +48,8 @@ pub struct Weights {
     pub case_scorings: Vec<CaseScoring>,
     /// A package's own scoring, with the group of each branch. It overrules the fields above.
     pub tree: Option<(Tree, Vec<Option<usize>>)>,
+    /// The number of decimals that the total is rounded to, if it is rounded.
+    pub decimals: Option<u8>,
 }
 
 /// Points that some cases share equally.
@@ -62,12 +64,28 @@ pub struct SharedPoints {
 struct Tally {
     /// The lowest fraction earned. It is absent if no case was part of the run.
     worst: Option<f64>,
+    /// The product of the fractions earned. It is absent if `worst` is.
+    product: Option<f64>,
     /// The number of cases that share points, and the sum of the fractions that they earned.
     sharing: usize,
     fractions: f64,
     /// The worth of the cases with points of their own, and what they earned of it.
     own_points: f64,
     own_earned: f64,
+}
+
+impl Tally {
+    fn add(&mut self, fraction: f64, own_points: Option<f64>) {
+        self.worst = Some(self.worst.unwrap_or(1.0).min(fraction));
+        self.product = Some(self.product.unwrap_or(1.0) * fraction);
+        if let Some(points) = own_points {
+            self.own_points += points;
+            self.own_earned += points * fraction;
+        } else {
+            self.sharing += 1;
+            self.fractions += fraction;
+        }
+    }
 }
 
 impl Problem {
@@ -88,7 +106,18 @@ impl Problem {
         if let Some(total) = self.weights.deducted_from {
             key.add("deducted from").add(total.to_string());
         }
+        if let Some(decimals) = self.weights.decimals {
+            key.add("decimals").add([decimals]);
+        }
+        if let Some(better) = self.better {
+            key.add(better.name());
+        }
         for case in &self.cases {
+            for &group in &case.also_in {
+                key.add(&*case.name)
+                    .add("also in")
+                    .add(&self.groups[group].name);
+            }
             if let Some(points) = case.points {
                 key.add(&*case.name).add(points.to_string());
             }
@@ -99,24 +128,36 @@ impl Problem {
     /// Scores a run. `earned` gives what `cases[i]` earned, or `None` if it is no part of the run.
     /// A case skipped after a failure is part of the run, and earned nothing.
     pub fn score(&self, earned: impl Fn(usize) -> Option<Credit>) -> Score {
-        if let Some((tree, group_of)) = &self.weights.tree {
-            return self.score_in_tree(tree, group_of, earned);
+        // An objective's value is no number of points.
+        let earned = |index| match earned(index) {
+            Some(Credit::Points(_)) if self.better.is_some() => Some(Credit::Full),
+            credit => credit,
+        };
+        let mut score = match &self.weights.tree {
+            Some((tree, group_of)) => self.score_in_tree(tree, group_of, earned),
+            None => self.score_by_groups(earned),
+        };
+        if let Some(decimals) = self.weights.decimals.map(usize::from) {
+            for total in [&mut score.points, &mut score.max_points] {
+                // Formatting rounds a tie to the even digit.
+                *total = format!("{total:.decimals$}").parse().unwrap_or(*total);
+            }
         }
+        score
+    }
+
+    fn score_by_groups(&self, earned: impl Fn(usize) -> Option<Credit>) -> Score {
         let mut ungrouped = Tally::default();
         let mut tallies = vec![ungrouped; self.groups.len()];
         for (index, case) in self.cases.iter().enumerate() {
             let Some(earned) = earned(index) else {
                 continue;
             };
-            let fraction = self.share(Some(case), earned).unwrap_or(0.0);
+            let fraction = self.share_of_worth(Some(case), earned).unwrap_or(0.0);
             let tally = case.group.map_or(&mut ungrouped, |g| &mut tallies[g]);
-            tally.worst = Some(tally.worst.unwrap_or(1.0).min(fraction));
-            if let Some(points) = case.points {
-                tally.own_points += points;
-                tally.own_earned += points * fraction;
-            } else {
-                tally.sharing += 1;
-                tally.fractions += fraction;
+            tally.add(fraction, case.points);
+            for &group in &case.also_in {
+                tallies[group].add(fraction, None);
             }
         }
 
@@ -155,6 +196,7 @@ impl Problem {
                     shared * (tally.fractions / tally.sharing.max(1) as f64) + tally.own_earned
                 }
                 Scoring::All => most * worst,
+                Scoring::Product => most * tally.product.unwrap_or(0.0),
             };
             points += earned;
             max_points += most;
@@ -227,9 +269,13 @@ impl Problem {
             group.points = round_points(share.points);
             let required = branch.requires.iter();
             group.requires = required.filter_map(|&other| group_of[other]).collect();
-            if let Aggregate::Min | Aggregate::AllOrNothing(_) = branch.aggregate {
-                group.scoring = Scoring::All;
-            }
+            group.scoring = match branch.aggregate {
+                Aggregate::Min | Aggregate::AllOrNothing(_) | Aggregate::TimesMin(_) => {
+                    Scoring::All
+                }
+                Aggregate::TimesProduct(_) => Scoring::Product,
+                Aggregate::Sum | Aggregate::Average | Aggregate::Max => group.scoring,
+            };
         }
         self.weights.tree = Some((tree, group_of));
     }

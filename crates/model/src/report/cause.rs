@@ -75,6 +75,8 @@ pub enum Cause {
     MissingFile {
         name: String,
     },
+    /// A submission of outputs has none for the case.
+    NotHandedIn,
     Dialogue(FailedStep),
     /// A checker or an interactor rejected the run. The result's comment has its words.
     Rejected {
@@ -201,6 +203,7 @@ impl fmt::Display for Cause {
                 Stream::File(name) => write!(f, "{name}: {difference}"),
             },
             Self::MissingFile { name } => write!(f, "it didn't write the file {name}"),
+            Self::NotHandedIn => f.write_str("no output was handed in for this case"),
             Self::Violation(violation) => violation.fmt(f),
             Self::Dialogue(step) => step.fmt(f),
             Self::Rejected { interactive: true } => f.write_str("the interaction was rejected"),

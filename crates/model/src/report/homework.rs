@@ -114,6 +114,7 @@ impl ProblemSummary {
                 .extend(part.cases.iter().map(|case| CaseSummary {
                     name: format!("{label}/{}", case.name).into(),
                     group: Some(case.group.map_or(rest, |group| first + group)),
+                    also_in: case.also_in.iter().map(|group| first + group).collect(),
                     ..case.clone()
                 }));
             whole.left_out += part.left_out;

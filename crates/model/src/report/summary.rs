@@ -9,7 +9,8 @@ use super::evidence::Sample;
 use crate::encoding::is_default;
 use crate::marks::MarkingRules;
 use crate::problem::{
-    Case, Comparison, Dialect, Group, GroupScore, Mode, Problem, Protocols, Score, Tolerance,
+    Better, Case, Comparison, Dialect, Group, GroupScore, Mode, Problem, Protocols, Score,
+    Tolerance,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +34,9 @@ pub struct ProblemSummary {
     pub unearned: Score,
     #[serde(default, skip_serializing_if = "is_default")]
     pub marking: MarkingRules,
+    /// Set if the checker gives each output a score with no maximum.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub better: Option<Better>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,6 +44,9 @@ pub struct CaseSummary {
     pub name: Arc<str>,
     /// An index into the groups.
     pub group: Option<usize>,
+    /// The further groups that the case counts in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub also_in: Box<[usize]>,
     /// The start of the input. It is read for every case of a class, and otherwise only for failed cases.
     #[serde(flatten, with = "StoredInput")]
     pub input: Sample,
@@ -100,6 +107,7 @@ impl CaseSummary {
         Self {
             name: Arc::clone(&case.name),
             group: case.group,
+            also_in: case.also_in.clone(),
             input: Sample::default(),
             command: None,
             time_limit: None,
@@ -107,6 +115,11 @@ impl CaseSummary {
             hint: case.hint.clone(),
             has_no_input: !case.kind.has_outputs(),
         }
+    }
+
+    /// Every group that the case counts in.
+    pub fn groups(&self) -> impl Iterator<Item = usize> {
+        self.group.iter().chain(&self.also_in).copied()
     }
 
     /// The summary of an input that is no case, such as a generated one.
@@ -132,6 +145,7 @@ impl ProblemSummary {
             left_out: problem.left_out.len(),
             unearned: problem.no_score(),
             marking: problem.marking.clone(),
+            better: problem.better,
         }
     }
 
@@ -158,7 +172,7 @@ impl ProblemSummary {
 
     /// Whether every index in the summary is in range. Only a damaged file breaks this.
     pub fn is_valid(&self) -> bool {
-        let mut groups = self.cases.iter().filter_map(|case| case.group);
+        let mut groups = self.cases.iter().flat_map(CaseSummary::groups);
         let in_parts: usize = self.parts.iter().map(|part| part.cases.len()).sum();
         self.fits(&self.unearned)
             && groups.all(|group| group < self.groups.len())

@@ -52,6 +52,8 @@ impl Branch {
             Aggregate::Min => ("min", None),
             Aggregate::Max => ("max", None),
             Aggregate::AllOrNothing(points) => ("all or nothing", Some(points)),
+            Aggregate::TimesMin(points) => ("times min", Some(points)),
+            Aggregate::TimesProduct(points) => ("times product", Some(points)),
         };
         let passes = match passes {
             PassRule::IfAll => "if all",

@@ -49,6 +49,10 @@ pub enum Aggregate {
     Max,
     /// The branch earns these points if it passes, and otherwise none.
     AllOrNothing(f64),
+    /// The branch earns these points times the least of its items, which are fractions.
+    TimesMin(f64),
+    /// The branch earns these points times the product of its items, which are fractions.
+    TimesProduct(f64),
 }
 
 /// When a branch passes, given which of its items do. A partial score is a pass.
@@ -155,6 +159,8 @@ impl Aggregate {
             Self::Max => points.reduce(f64::max).unwrap_or(0.0),
             Self::AllOrNothing(points) if passed => points,
             Self::AllOrNothing(_) => 0.0,
+            Self::TimesMin(worth) => worth * points.reduce(f64::min).unwrap_or(0.0),
+            Self::TimesProduct(worth) => worth * points.product::<f64>(),
         }
     }
 }

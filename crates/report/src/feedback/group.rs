@@ -23,6 +23,8 @@ pub(crate) struct GroupResults<'a> {
     pub visible_cases: Vec<(usize, &'a CaseResult)>,
     /// Why cases that passed earned nothing.
     pub rule: Option<String>,
+    /// Whether the student may see one of the cases that count here and are listed in another group.
+    borrows_visible_case: bool,
 }
 
 impl<'a> GroupResults<'a> {
@@ -43,6 +45,12 @@ impl<'a> GroupResults<'a> {
             let mut results =
                 Self::new(problem, &group.name, score.points, score.max_points, cases);
 
+            for (case, result) in problem.cases.iter().zip(&submission.cases) {
+                if case.also_in.contains(&score.group) {
+                    results.verdicts.push(result.verdict);
+                    results.borrows_visible_case |= !problem.is_hidden(case);
+                }
+            }
             results.rule = match score.blocked_by {
                 _ if score.points == score.max_points => None,
                 Some(blocker) => Some(format!(
@@ -50,6 +58,9 @@ impl<'a> GroupResults<'a> {
                     escape_control(&groups[blocker].name)
                 )),
                 None if group.scoring == Scoring::Each => None,
+                None if score.points > 0.0 && group.scoring == Scoring::Product => {
+                    Some("earns the product of its cases' credits".into())
+                }
                 None if score.points > 0.0 => Some("earns the credit of its worst case".into()),
                 None => Some("earns points only if all its cases pass".into()),
             };
@@ -94,11 +105,12 @@ impl<'a> GroupResults<'a> {
             hidden_cases: hidden.map(with_hint).collect(),
             visible_cases: cases,
             rule: None,
+            borrows_visible_case: false,
         }
     }
 
     pub(crate) fn is_hidden(&self) -> bool {
-        self.visible_cases.is_empty()
+        self.visible_cases.is_empty() && !self.borrows_visible_case
     }
 
     /// The teacher's hints for the hidden cases that failed.

@@ -1,6 +1,6 @@
 //! What programs were judged on and under.
 
-use grader_model::{Limits, PROTECTIONS, ProblemSummary, Protocol, Tolerance};
+use grader_model::{Better, Limits, PROTECTIONS, ProblemSummary, Protocol, Tolerance};
 use oj_sandbox::{Bytes, Level};
 use serde::Serialize;
 
@@ -10,6 +10,9 @@ use super::millis;
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct ProblemJson<'a> {
+    /// `lower` or `higher`, if the checker gives scores that have no maximum.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    better: Option<&'static str>,
     /// The protocol of the checker, if one judges in place of `compare`.
     #[serde(skip_serializing_if = "Option::is_none")]
     checker: Option<&'static str>,
@@ -78,6 +81,7 @@ impl<'a> ProblemJson<'a> {
             relative_tolerance: comparison.relative_tolerance.map(Tolerance::get),
         };
         Self {
+            better: problem.better.map(Better::name),
             checker: protocols.checker.map(Protocol::name),
             compare,
             interactor: protocols.interactor.map(Protocol::name),

@@ -68,6 +68,9 @@ struct SubmissionJson<'a> {
     score: Option<f64>,
     /// What the selected cases are worth.
     max_score: f64,
+    /// The sum of the cases' `objective`. Present only if every case that is run has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    objective: Option<f64>,
     /// Why the program never ran.
     reason: Option<&'a str>,
     /// The start of the compiler's log, under CE.
@@ -141,6 +144,13 @@ struct CaseJson<'a> {
     /// The input's path from the cases' root, with `/` and no extension, or the name that a setting gives.
     name: &'a str,
     group: Option<&'a str>,
+    /// The further groups that the case counts in. Present only if there are any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, schemars(default))]
+    also_in: Vec<&'a str>,
+    /// The checker's score, in a problem with `better`. Present only if the case passed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    objective: Option<f64>,
     #[cfg_attr(test, schemars(with = "schema::VerdictJson"))]
     verdict: Verdict,
     /// The fraction earned. Null under JE.
@@ -183,6 +193,12 @@ impl Serialize for Cases<'_> {
             CaseJson {
                 name: &case.name,
                 group: report.problem.group_of(case).map(|group| &*group.name),
+                also_in: case
+                    .also_in
+                    .iter()
+                    .map(|&it| &*report.problem.groups[it].name)
+                    .collect(),
+                objective: report.problem.objective(result),
                 verdict: result.verdict,
                 score: result.score(),
                 cpu_ms: result.usage.map(|usage| millis(usage.cpu)),
@@ -280,6 +296,7 @@ impl<'a> SubmissionJson<'a> {
             verdict: submission.verdict,
             score: submission.points(),
             max_score: submission.score.max_points,
+            objective: report.problem.total_objective(submission),
             reason: submission.reason.as_deref(),
             compiler_output: compile_error.map(|error| String::from_utf8_lossy(&error.log).into()),
             limits: submission.limits.map(LimitsJson::of),

@@ -21,7 +21,9 @@ pub use failure::compile_failure;
 pub(crate) use failure::{
     PlainEvidence, compared_part, compiler_output, explanation, is_unbuilt, shows_input,
 };
-use grader_model::{Audience, CaseResult, Problem, Verdict, escape_control, show_time};
+use grader_model::{
+    Audience, CaseResult, Credit, Problem, Verdict, escape_control, points, show_time,
+};
 pub use summary::{conditions, first_failure, header, summary};
 use unicode_width::UnicodeWidthStr;
 
@@ -105,6 +107,7 @@ pub(crate) fn parenthesised(items: impl Iterator<Item = String>) -> String {
 pub fn case_line(
     name: &str,
     case: &CaseResult,
+    has_objective: bool,
     name_width: usize,
     window: Option<usize>,
 ) -> String {
@@ -118,6 +121,9 @@ pub fn case_line(
     }
     let message = case.message(Audience::Judge);
     let mut remarks = Vec::from_iter(message.as_deref().map(escape_control));
+    if let (true, Credit::Points(value)) = (has_objective, case.credit) {
+        remarks.insert(0, format!("score {}", points::decimal(value)));
+    }
     if case.rerun {
         remarks.push(format!("{DIM}(rerun alone){DIM:#}"));
     }
@@ -145,7 +151,7 @@ mod tests {
             exception: None,
         };
         let case = CaseResult::failed(Verdict::RuntimeError, cause);
-        let line = |window| strip_str(&case_line("1", &case, 1, window)).to_string();
+        let line = |window| strip_str(&case_line("1", &case, false, 1, window)).to_string();
         assert_eq!(line(None), "RE   1  exit code 3");
         assert_eq!(line(Some(19)), "RE   1  exit code 3");
         assert_eq!(line(Some(18)), "RE   1\n     exit code 3");

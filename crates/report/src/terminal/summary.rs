@@ -37,7 +37,15 @@ pub fn conditions(setup: &Setup, width: usize) -> String {
         (least, Some(most)) => format!("{} to {}", show_limit(least), show_limit(most)),
         (only, None) => show_limit(only),
     };
-    let mut facts = vec![format!("{time} CPU"), setup.limits.memory.to_string()];
+    let sizes = || setup.problem.cases.iter().map(|case| setup.memory_on(case));
+    let memory = match (sizes().min(), sizes().max()) {
+        (Some(least), Some(most)) if least < most => format!("{least} to {most}"),
+        (only, _) => only.unwrap_or(setup.limits.memory).to_string(),
+    };
+    let mut facts = match setup.problem.submission_rules.is_output_only {
+        true => vec!["output only".into()],
+        false => vec![format!("{time} CPU"), memory],
+    };
     facts.extend(judging_facts(setup.problem));
     facts.push(format!("sandbox {}", setup.sandbox));
     facts.push(counted(setup.jobs, "job"));
@@ -201,11 +209,12 @@ fn groups(report: &Report, submission: &Submission) -> String {
     let problem = &report.problem;
     let mut tallies = vec![(0, 0, 0); problem.groups.len()];
     for (case, result) in report.cases(submission) {
-        let Some(group) = case.group else { continue };
-        let (passed, failed, all) = &mut tallies[group];
-        *passed += usize::from(result.verdict == Verdict::Accepted);
-        *failed += usize::from(result.verdict.is_failure());
-        *all += 1;
+        for group in case.groups() {
+            let (passed, failed, all) = &mut tallies[group];
+            *passed += usize::from(result.verdict == Verdict::Accepted);
+            *failed += usize::from(result.verdict.is_failure());
+            *all += 1;
+        }
     }
     let scores = &submission.score.groups;
     let name_width = widest(scores.iter().map(|each| &problem.groups[each.group].name));
@@ -250,11 +259,28 @@ fn verdict_line(submission: &Submission, interrupted: bool) -> String {
     format!("{verdict} {BOLD}{passed} of {all} passed{BOLD:#}{others}{mark}{cut_short}\n")
 }
 
+/// The total of an optimisation task's scores.
+fn objective_line(report: &Report, submission: &Submission) -> Option<String> {
+    let better = report
+        .problem
+        .better
+        .filter(|_| submission.reason.is_none())?
+        .name();
+    let text = match report.problem.total_objective(submission) {
+        Some(total) => format!(
+            "{} {DIM}in all, and {better} is better{DIM:#}",
+            points::decimal(total)
+        ),
+        None => format!("{DIM}no total until every case passes{DIM:#}"),
+    };
+    Some(labelled("score", &text))
+}
+
 fn extremes(report: &Report, submission: &Submission) -> String {
     // The cases are reversed, so that the first of equals is named.
     let cases = || report.cases(submission).rev();
     let measured = || cases().filter_map(|(case, run)| Some((case, run.verdict, run.usage?)));
-    let mut text = String::new();
+    let mut text = objective_line(report, submission).unwrap_or_default();
     let mut row = |label: &str, figure: String, case: &CaseSummary| {
         let name = escape_control(&case.name);
         text += &labelled(label, &format!("{figure} {DIM}on case {name}{DIM:#}"));

@@ -117,6 +117,7 @@ impl Rules {
         );
         let use_device = AccessFs::ReadFile | AccessFs::WriteFile;
         grants.extend(root::DEVICES.map(|path| (path.into(), use_device)));
+        grants.extend(setup.pipes.iter().map(|path| (path.into(), use_device)));
         let everything = AccessFs::from_all(abi);
         grants.extend(Area::ALL.map(|area| (scratch.join(area.name()), everything)));
         Ok(Self {

@@ -25,6 +25,7 @@ use oj_sandbox::Bytes;
 use self::data::{DATA, SAMPLE, SECRET, TestData};
 use self::domjudge::INI_FILE;
 use self::metadata::{DEFAULT_MEMORY, DEFAULT_OUTPUT, Metadata, Version};
+pub(super) use self::programs::packaged;
 use super::new_cases::NewCases;
 use super::package::{Format, PackageContents, ReadOptions};
 use crate::error::Result;

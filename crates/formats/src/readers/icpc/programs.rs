@@ -59,15 +59,14 @@ pub(super) fn add_to(
         }
         _ => {}
     }
+    let scale = match metadata.version {
+        Version::Legacy if !kind.validator_scores => Scale::PassFail,
+        _ if kind.scoring => Scale::Points,
+        _ => Scale::PassFail,
+    };
     let mut checkers = found.iter().map(|path| Checker {
-        program: packaged(&root, path),
-        protocol: Protocol::Kattis,
-        scale: match metadata.version {
-            Version::Legacy if !kind.validator_scores => Scale::PassFail,
-            _ if kind.scoring => Scale::Points,
-            _ => Scale::PassFail,
-        },
         limits: checker_limits(metadata),
+        ..Checker::new(packaged(&root, path), Protocol::Kattis, scale)
     });
     match kind.interactive {
         true => problem.interactor = checkers.next(),
@@ -110,7 +109,7 @@ pub(super) fn programs_in(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(names.iter().map(|name| folder.join(name)).collect())
 }
 
-pub(super) fn packaged(root: &Path, path: &Path) -> ProblemProgram {
+pub(crate) fn packaged(root: &Path, path: &Path) -> ProblemProgram {
     let origin = path.strip_prefix(root).unwrap_or(path);
     ProblemProgram {
         source: ProgramSource::Packaged(program_at(path.to_owned())),

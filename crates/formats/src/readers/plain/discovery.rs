@@ -17,6 +17,7 @@ use crate::error::{ProblemError, Result, ignored};
 use crate::scan::kinds::is_case_folder;
 use crate::scan::listing::{Listing, Location, sorted_names};
 use crate::scan::names::{Naming, case_order, fold_case, has_digit, readable};
+use crate::settings::ProblemToml;
 use crate::settings::groups::CaseFolder;
 use crate::unit::UnitTests;
 
@@ -100,6 +101,7 @@ pub(crate) fn discover(
     listing: &Listing,
     location: &Location,
     files: &NamedFiles,
+    settings: &ProblemToml,
     is_problem: bool,
     bare_cases: bool,
 ) -> Result<Discovery> {
@@ -111,13 +113,26 @@ pub(crate) fn discover(
         sidecars = Sidecars::default();
     }
     sidecars.add_commands_as_inputs(&mut listed);
-    let FilePairs { mut pairs, strays } = FilePairs::of(&listed, location)?;
+    let FilePairs {
+        mut pairs,
+        mut strays,
+    } = FilePairs::of(&listed, location)?;
     let case_files = (pairs.iter()).flat_map(|pair| pair.answer.into_iter().chain([pair.input]));
     let entries = case_files
         .chain(strays.iter().copied())
         .map(ListedFile::position);
     let private = private_paths(listing, &places, entries.chain(hidden_sidecars));
 
+    if settings.output_only == Some(true) {
+        // A folder of outputs with no inputs is someone's submission.
+        let with_cases = HashSet::<_>::from_iter(
+            pairs
+                .iter()
+                .flat_map(|pair| pair.answer.into_iter().chain([pair.input]))
+                .map(|file| file.position().0),
+        );
+        strays.retain(|stray| with_cases.contains(&stray.position().0));
+    }
     let scratch = sorted_names(remove_scratch_files(&mut pairs, files, location));
     let strays = sorted_names(check_strays(&strays, &pairs, location)?);
     let notices = [

@@ -93,6 +93,7 @@ pub(crate) fn read(
     if let Some(unit) = found.unit {
         unit.finish(&mut problem, &header.settings);
     }
+    grouping.limits.apply(&mut problem);
     problem.retain_cases(|case| location.covers(case.path()));
     Ok(problem)
 }

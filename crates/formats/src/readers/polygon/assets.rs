@@ -2,9 +2,8 @@
 
 use grader_files::read_source;
 use grader_model::{
-    Bound, Checker, KnownSolution, KnownSolutions, LimitSettings, PackagedProgram, Problem,
-    ProblemProgram, ProgramSource, Protocol, Requirement, Scale, ValidExit, Validator, VerdictSet,
-    some_of,
+    Bound, Checker, KnownSolution, KnownSolutions, PackagedProgram, Problem, ProblemProgram,
+    ProgramSource, Protocol, Requirement, Scale, ValidExit, Validator, VerdictSet, some_of,
 };
 
 use super::xml::Element;
@@ -41,14 +40,8 @@ const GROUP_QUERIES: [&str; 4] = [
 /// Adds the programs, and returns whether the checker asks for its testset or group. An older
 /// testlib.h rejects those arguments, so a checker that doesn't ask isn't given them.
 pub(super) fn add_to(problem: &mut Problem, top: Element, scale: Scale) -> Result<bool> {
-    let to_checker = |element| {
-        Ok::<_, ProblemError>(Checker {
-            program: own(element)?,
-            protocol: Protocol::Testlib,
-            scale,
-            limits: LimitSettings::default(),
-        })
-    };
+    let to_checker =
+        |element| Ok::<_, ProblemError>(Checker::new(own(element)?, Protocol::Testlib, scale));
     let checker = top.needed("assets/checker")?;
     let interactor = top.first("assets/interactor");
     problem.checkers = vec![to_checker(checker)?];
@@ -133,7 +126,7 @@ fn source(program: Element) -> Result<PackagedProgram> {
     Ok(PackagedProgram {
         path: source.root().join(path),
         language: source.attribute("type").map(Into::into),
-        entry_point: None,
+        ..PackagedProgram::default()
     })
 }
 

@@ -110,11 +110,22 @@ impl Snapshot {
             match load_problem(&options.problem) {
                 Ok(problem) => {
                     snapshot.add_cases(&problem);
+                    programs.retain(|(text, ..)| {
+                        let outputs = ProgramSpec::of_outputs(text.as_ref(), &problem, &languages);
+                        snapshot.add(
+                            outputs
+                                .iter()
+                                .flat_map(ProgramSpec::outputs)
+                                .flat_map(files_under),
+                        );
+                        outputs.is_none()
+                    });
                     languages = languages
                         .customise(&problem.languages, &problem.folder)
                         .unwrap_or_else(|_| Languages::built_in());
                     let referees = problem.all_checkers().map(|referee| &referee.program);
-                    let own = problem.reference.iter().chain(referees);
+                    let generators = problem.case_generators.iter().map(|it| &it.program);
+                    let own = problem.reference.iter().chain(referees).chain(generators);
                     // A zip's own programs are unpacked afresh each time, and the zip itself is watched.
                     let own = if problem.zipped.is_none() {
                         Vec::from_iter(own)
@@ -149,7 +160,15 @@ impl Snapshot {
             return;
         }
         let paths = problem.cases.iter().flat_map(|case| case.paths());
-        let files = paths.map(|path| problem.root.join(path));
+        let is_copy = |path: &&Path| {
+            problem
+                .copies
+                .iter()
+                .any(|it| path.starts_with(&it.temporary.folder))
+        };
+        let files = paths
+            .filter(|path| !is_copy(path))
+            .map(|path| problem.root.join(path));
         self.add(files.chain([problem.folder.join(SETTINGS_FILE)]));
         self.add(problem.settings_files.iter().cloned());
         self.add(

@@ -291,6 +291,7 @@ mod tests {
     #[test]
     fn redirects_all_of_both_folders_but_scratch_space_and_what_is_readable() {
         let setup = Setup {
+            pipes: Vec::new(),
             level: Level::Landlock,
             readable: vec!["/usr".into(), "/tmp/course/hw/main.py".into()],
             listable: Vec::new(),
