@@ -79,6 +79,7 @@ struct EarlierCase {
     name: String,
     verdict: Verdict,
     cpu_ms: Option<f64>,
+    objective: Option<f64>,
 }
 
 pub struct Baseline {
@@ -99,6 +100,10 @@ pub struct Changes {
     pub slower: Vec<CaseChange>,
     /// Cases that fail now, and that the baseline lacks.
     pub new_failures: Vec<CaseChange>,
+    /// Each program's scores that have no maximum. Present only if a problem has `better`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, schemars(default))]
+    pub objectives: Vec<ObjectiveChange>,
     /// Programs that are only in the baseline.
     pub gone: Vec<String>,
     /// Whether the judge fails on a program on which it didn't before.
@@ -119,6 +124,64 @@ pub struct CaseChange {
     pub now: Verdict,
     pub was_cpu_ms: Option<f64>,
     pub cpu_ms: Option<f64>,
+}
+
+/// One program's scores, on the cases that have one both in the baseline and now.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct ObjectiveChange {
+    pub problem: String,
+    pub program: String,
+    /// The number of cases compared.
+    pub cases: usize,
+    /// Their total in the baseline.
+    pub was: f64,
+    /// Their total now.
+    pub now: f64,
+    /// By how much the total is better. It is negative if the total is worse.
+    pub gain: f64,
+    /// The cases whose score is better.
+    pub better: Vec<String>,
+    /// The cases whose score is worse.
+    pub worse: Vec<String>,
+}
+
+impl ObjectiveChange {
+    fn between(
+        report: &Report,
+        submission: &Submission,
+        earlier: &HashMap<&str, &EarlierCase>,
+    ) -> Option<Self> {
+        let (problem, direction) = (&report.problem, report.problem.better?);
+        let pairs = report.cases(submission).filter_map(|(case, result)| {
+            Some((
+                &*case.name,
+                earlier.get(&*case.name)?.objective?,
+                problem.objective(result)?,
+            ))
+        });
+        let pairs = Vec::from_iter(pairs);
+        let names = |sign: f64| {
+            let changed = pairs
+                .iter()
+                .filter(|&&(_, was, now)| sign * direction.gain(was, now) > 0.0);
+            changed.map(|&(name, ..)| name.to_owned()).collect()
+        };
+        let (was, now) = (
+            pairs.iter().map(|it| it.1).sum(),
+            pairs.iter().map(|it| it.2).sum(),
+        );
+        (!pairs.is_empty()).then(|| Self {
+            problem: problem.label().into(),
+            program: submission.id.clone(),
+            cases: pairs.len(),
+            was,
+            now,
+            gain: direction.gain(was, now),
+            better: names(1.0),
+            worse: names(-1.0),
+        })
+    }
 }
 
 impl Baseline {
@@ -221,6 +284,11 @@ impl Baseline {
 }
 
 impl Changes {
+    /// Whether a case that passed fails now, or a total of scores is worse.
+    pub fn has_regression(&self) -> bool {
+        !self.regressed.is_empty() || self.objectives.iter().any(|it| it.gain < 0.0)
+    }
+
     /// Gives the number of the submission's cases that the baseline has too.
     fn add(
         &mut self,
@@ -230,6 +298,8 @@ impl Changes {
     ) -> usize {
         let cases = before.iter().flat_map(|program| &program.cases);
         let earlier: HashMap<_, _> = cases.map(|case| (&*case.name, case)).collect();
+        self.objectives
+            .extend(ObjectiveChange::between(report, submission, &earlier));
         // A program that was never built fails every case, though none was run.
         let of_case = |program, case| {
             if program == Verdict::CompileError {

@@ -37,10 +37,10 @@ impl Status {
 
     /// The status under `--baseline`, where only what is worse than before counts.
     pub(super) fn of_changes(changes: &Changes) -> Self {
-        match changes.regressed[..] {
+        match changes.has_regression() {
             _ if changes.has_new_judge_error => Self::JudgeError,
-            [] => Self::Success,
-            _ => Self::Failed,
+            false => Self::Success,
+            true => Self::Failed,
         }
     }
 

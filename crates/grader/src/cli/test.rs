@@ -43,7 +43,7 @@ pub(super) struct Args {
     /// Run only what a change bears on, and keep the other results from before
     #[arg(long, conflicts_with_all = ["live", "stderr", "no_cache"])]
     changed: bool,
-    /// Compare with this earlier JSON report, and exit 1 only if a case that passed there fails now
+    /// Compare with this earlier JSON report, and exit 1 only if a case that passed there fails now, or a total score is worse
     #[arg(long, value_name = "FILE", conflicts_with = "fail_fast")]
     baseline: Option<PathBuf>,
     /// Show the standard error of the cases that pass too

@@ -77,3 +77,29 @@ fn an_objective_is_totalled_only_if_every_case_passes() {
         .is("JE")
         .says("without giving its score");
 }
+
+#[test]
+fn against_a_baseline_only_a_worse_total_fails() {
+    let desk = Desk::new();
+    desk.write("cases/1.in", "10");
+    desk.write("cases/2.in", "30");
+    desk.write("check.sh", "#!/bin/sh\ncat \"$3\"");
+    for (better, on_less, on_more) in [("lower", 0, 1), ("higher", 1, 0)] {
+        desk.write(
+            "problem.toml",
+            format!("[checker]\nprogram = 'check.sh'\nprotocol = 'cms'\nbetter = '{better}'"),
+        );
+        desk.grader(&["test", "cat", "--json", "before.json"])
+            .exits(0);
+        let against = |program| desk.test(&[program, "--baseline", "before.json"]);
+        against("echo 20").exits(0).says("score the same");
+        against("echo 25").exits(on_more).says("by 25.00%");
+        let run = against("echo 15");
+        run.exits(on_less).says("40 → 30 on 2 cases");
+        let change = &run.json()["baseline"]["objectives"][0];
+        assert_eq!(
+            change["worse"][0],
+            if better == "lower" { "1" } else { "2" }
+        );
+    }
+}

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::Credit;
 use crate::report::{CaseResult, ProblemSummary, Submission};
 
+/// The relative error that adding up scores, or reading them back, may cause.
+const ROUNDING: f64 = 1e-14;
+
 /// Which way an objective improves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -21,9 +24,11 @@ impl Better {
         }
     }
 
-    /// By how much `now` is better than `before`. It is negative if `now` is worse.
+    /// By how much `now` is better than `before`. It is negative if `now` is worse, and 0 if
+    /// they differ only by floating-point error.
     pub fn gain(self, before: f64, now: f64) -> f64 {
         match self {
+            _ if (now - before).abs() <= ROUNDING * now.abs().max(before.abs()) => 0.0,
             Self::Lower => before - now,
             Self::Higher => now - before,
         }

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use grader_engine::{Check, CheckStatus, Suite, Verification};
 use grader_model::{
-    Audience, Report, Submission, Verdict, counted, escape_control, first_line, show_time, some_of,
+    Audience, Report, Submission, Verdict, counted, escape_control, first_line, points, show_time,
+    some_of,
 };
 
 use super::failure::case_details;
@@ -13,7 +14,7 @@ use super::{
     BAD, BOLD, DIM, GOOD, WARNING, bold, compile_failure, explanation, labelled, padded,
     verdict_code, verdict_counts, verify,
 };
-use crate::baseline::{CaseChange, Changes};
+use crate::baseline::{CaseChange, Changes, ObjectiveChange};
 
 /// The programs whose first failure is shown in full.
 const DETAILED: usize = 3;
@@ -198,6 +199,7 @@ pub fn changes(changes: &Changes) -> String {
             );
         }
     }
+    text.extend(changes.objectives.iter().map(objective_change));
     if !changes.gone.is_empty() {
         text += &format!(
             "{WARNING}only in the baseline:{WARNING:#} {}\n",
@@ -206,6 +208,28 @@ pub fn changes(changes: &Changes) -> String {
     }
     if changes.regressed.is_empty() {
         text += "No case that passed in the baseline fails now.\n";
+    }
+    text
+}
+
+fn objective_change(change: &ObjectiveChange) -> String {
+    let percent = match 100.0 * (change.gain / change.was).abs() {
+        percent if (0.01..f64::INFINITY).contains(&percent) => format!(" by {percent:.2}%"),
+        _ => String::new(),
+    };
+    let (style, verdict) = match change.gain {
+        0.0 => (DIM, "the same".into()),
+        ..0.0 => (BAD, format!("worse{percent}")),
+        _ => (GOOD, format!("better{percent}")),
+    };
+    let [was, now] = [change.was, change.now].map(points::decimal);
+    let (program, cases) = (bold(&change.program), counted(change.cases, "case"));
+    let mut text =
+        format!("{style}score {verdict}{style:#}  {program}  {was} → {now} on {cases}\n");
+    for (label, names) in [("better", &change.better), ("worse", &change.worse)] {
+        if !names.is_empty() {
+            text += &labelled(label, &escape_control(&some_of(names)));
+        }
     }
     text
 }
