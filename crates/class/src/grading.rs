@@ -7,7 +7,7 @@ use grader_engine::{Settings, Source, Store, StoreError, Submissions};
 use grader_files::resolved;
 use grader_model::{NotRun, Problem, ProblemSummary, Report, Submission};
 
-use crate::download::Download;
+use crate::download::{Download, NotGradable};
 use crate::error::ClassError;
 use crate::marking::{MarkingFiles, MarkingInputs};
 use crate::output_folder::SOURCES;
@@ -102,7 +102,16 @@ impl Grading {
         let mut submission = Submission::of_student(hand_in.student.clone(), problem);
         let source = match self.download.unpack(hand_in) {
             Err(why) if why.is_ours() => Source::Missing(NotRun::JudgeError(why.to_string())),
-            Err(why) => Source::Missing(NotRun::NoProgram(why.to_string())),
+            Err(why) => {
+                // The teacher will want to see what came in place of a program.
+                if let NotGradable::NoSource(_, files) = &why
+                    && !files.is_empty()
+                {
+                    submission.sources =
+                        Some(self.results.output.copy_sources(&submission.id, files)?);
+                }
+                Source::Missing(NotRun::NoProgram(why.to_string()))
+            }
             Ok(copy) => {
                 let output = &self.results.output;
                 submission.sources = Some(output.copy_sources(&submission.id, &copy.files)?);

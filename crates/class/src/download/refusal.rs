@@ -1,5 +1,8 @@
 //! Why a hand-in can't be graded, and the limits on what one may hold.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use oj_sandbox::Bytes;
 
 /// The limit on all that is read of one hand-in: its files, its archives, and the files in those.
@@ -24,9 +27,9 @@ pub enum NotGradable {
         "{name} could not be read from the download ({cause}); fetch it again or check its permissions"
     )]
     Unreadable { name: String, cause: String },
-    /// The text lists what was handed in instead.
+    /// The text lists what was handed in instead, and the files are those of it that can be kept.
     #[error("no source in a known language was handed in{0}")]
-    NoSource(String),
+    NoSource(String, BTreeMap<PathBuf, Vec<u8>>),
     #[error("{0} is damaged, or is not the archive that its name says")]
     Damaged(String),
     #[error("{0} needs a password")]

@@ -289,7 +289,12 @@ impl Unpacker<'_> {
         if !self.notes.is_empty() {
             instead += &format!(" ({})", self.notes.join("; "));
         }
-        NotGradable::NoSource(instead)
+        let can_be_kept = files.keys().all(|path| check_path(path, &files).is_ok());
+        let kept = files.into_iter().filter(|_| can_be_kept);
+        NotGradable::NoSource(
+            instead,
+            kept.map(|(path, bytes)| (path.into(), bytes)).collect(),
+        )
     }
 }
 

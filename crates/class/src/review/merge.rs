@@ -64,14 +64,15 @@ impl CurrentReview {
             revisions_in(output).join(LAST_APPLIED),
         );
         let mut remedy =
-            "Reload report.html, choose there which to keep, and save again".to_owned();
+            "Grade without it, reload report.html, choose there which to keep, and save again"
+                .to_owned();
         let (mut current, mut edits) = (read_if_there(&own)?, Vec::new());
         // The teacher has put the report's file in the place of review.csv.
         if let Some(file) = current.take_if(|file| file.based_on.is_some()) {
             current = read_if_there(&last)?;
             edits.push(file);
-            remedy += &format!(
-                ", or delete its {BASED_ON} column to use it as it is. The newer entries are in {}",
+            remedy = format!(
+                "Copy {} back to review.csv, and grade. Then reload report.html, choose there which to keep, and save again. To use the file as it is, delete its {BASED_ON} column",
                 last.display()
             );
         }

@@ -20,6 +20,7 @@ mod terminal;
 mod transcript;
 mod typed;
 mod unit;
+mod unjudged;
 mod validators;
 
 use std::io::Read;
@@ -33,13 +34,14 @@ use grader_compare::{CompareError, Compared, compare};
 use grader_files::CaseFile;
 use grader_model::{
     Answer, Case, CaseKind, CaseResult, Cause, Comment, Comparison, Credit, ExpectedExit, Hint,
-    Mismatch, Problem, Stream, Usage, Verdict,
+    Mismatch, Problem, Sample, Stream, Usage, Verdict,
 };
 use oj_sandbox::{Bytes, Exit};
 use passes::Pass;
 pub(crate) use patterns::check_answers;
 pub use summary::FailedCase;
 pub(crate) use summary::summary_of;
+use unjudged::Sampled;
 pub(crate) use validators::{InputRejection, ValidatorInfo, ValidatorRunners, Validators};
 
 use crate::run::{
@@ -203,7 +205,12 @@ impl<'a> CaseJudge<'a> {
         let against = |output| compare_as_saved(self.context, comparison, answer, || Ok(output));
         let compared = output.as_deref().map(against).transpose()?;
         let result = self.result_of_comparison(input, run, compared)?;
-        Ok((result, output.unwrap_or_default()))
+        let output = output.unwrap_or_default();
+        let start = || Text::Bytes(&output).sample(self.context);
+        Ok((
+            unjudged::keep(result, start, || Some(answer.sample(self.context))),
+            output,
+        ))
     }
 
     fn compare_while_running(
@@ -222,10 +229,13 @@ impl<'a> CaseJudge<'a> {
             let (run, output) = self.solution.run(&invocation, cancelled, Spool::read)?;
             let comparison = input.rules(self.problem).comparison;
             let against =
-                |output: Spool| compare_as_saved(context, comparison, answer, || output.open());
-            return self.result_of_comparison(input, run, output.map(against).transpose()?);
+                |output: &Spool| compare_as_saved(context, comparison, answer, || output.open());
+            let result =
+                self.result_of_comparison(input, run, output.as_ref().map(against).transpose()?)?;
+            let start = || Text::Spool(&output.unwrap_or(Spool::EMPTY)).sample(context);
+            return Ok(unjudged::keep(result, start, || None));
         }
-        let mut unread = Some(opened);
+        let (mut unread, mut printed) = (Some(opened), Sample::default());
         let (run, compared) = self.solution.run(&invocation, cancelled, |output| {
             let opened = unread.take().map_or_else(|| answer.open(context), Ok)?;
             compare_with(
@@ -233,10 +243,11 @@ impl<'a> CaseJudge<'a> {
                 input.rules(context.problem).comparison,
                 answer,
                 opened,
-                output,
+                Sampled::new(output, &mut printed),
             )
         })?;
-        self.result_of_comparison(input, run, compared)
+        let result = self.result_of_comparison(input, run, compared)?;
+        Ok(unjudged::keep(result, || printed, || None))
     }
 
     fn result_of_comparison(
@@ -305,7 +316,10 @@ impl<'a> CaseJudge<'a> {
         }
         result.comment = decision.and_then(comment_of);
         let result = self.complete(input, result, &run, checked.hint)?;
-        Ok((result, checked.output))
+        let start =
+            || Text::Spool(checked.output.as_ref().unwrap_or(&Spool::EMPTY)).sample(context);
+        let own_answer = || input.case().is_none().then(|| answer.sample(context));
+        Ok((unjudged::keep(result, start, own_answer), checked.output))
     }
 
     /// Checks what else the case expects of a run whose output passed, and adds the run's measurements.

@@ -33,6 +33,12 @@ pub(crate) fn summary_of(context: &Context, case: &Case) -> CaseSummary {
             Text::of(content).sample(context),
         )
     });
+    // What an interactor is given as the answer is nothing that the program prints.
+    let answer = case
+        .expected
+        .stdout
+        .stored()
+        .filter(|_| context.problem.interactor.is_none());
     let command = CaseCommand {
         args: input.args.to_vec(),
         shell: input.shell.as_deref().map(Into::into),
@@ -40,6 +46,7 @@ pub(crate) fn summary_of(context: &Context, case: &Case) -> CaseSummary {
     };
     CaseSummary {
         input: Text::of(&input.stdin).sample(context),
+        answer: answer.map(|answer| Text::of(answer).sample(context)),
         command: case.is_more_than_an_input().then(|| command.into()),
         time_limit: context.problem.own_time(case, context.has_time_flag),
         ..CaseSummary::of(case)

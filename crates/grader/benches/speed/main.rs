@@ -10,6 +10,7 @@ mod class;
 mod languages;
 mod large;
 mod overhead;
+mod page;
 mod python;
 mod scale;
 mod stress;
@@ -27,6 +28,7 @@ const SECTIONS: &[Section] = &[
     ("cores", scale::two_cores),
     ("repository", scale::repository),
     ("class", class::grading),
+    ("page", page::opening),
     ("python", python::class),
     ("numpy", python::numpy),
     ("cpp", languages::cpp),

@@ -27,6 +27,17 @@ pub struct Evidence {
     pub later_input: Option<Sample>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub rendered: Option<Rendered>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unjudged: Option<Unjudged>,
+}
+
+/// What a program had printed when it failed for another reason, such as a crash.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Unjudged {
+    pub output: Sample,
+    /// The start of the answer, if the input is no case and so has no summary to hold it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub answer: Option<Sample>,
 }
 
 /// One end of a text, and the size of the whole.

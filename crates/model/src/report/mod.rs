@@ -20,7 +20,7 @@ use std::path::PathBuf;
 pub use case_result::{Audience, CaseResult, Comment, Usage};
 pub use cause::{Cause, Resource, Stream};
 pub use dialogue::{FailedStep, Wanted};
-pub use evidence::{Evidence, Party, Rendered, Sample, Transcript, TranscriptLine};
+pub use evidence::{Evidence, Party, Rendered, Sample, Transcript, TranscriptLine, Unjudged};
 pub use mismatch::{Difference, Excerpt, Line, LineEnd, Mismatch, MismatchKind, Quote};
 use oj_sandbox::Level;
 pub use provenance::{Conditions, Provenance};

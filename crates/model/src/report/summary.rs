@@ -50,6 +50,9 @@ pub struct CaseSummary {
     /// The start of the input. It is read for every case of a class, and otherwise only for failed cases.
     #[serde(flatten, with = "StoredInput")]
     pub input: Sample,
+    /// The start of the stored answer, which is read when the input is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub answer: Option<Sample>,
     /// Whether the case is kept out of students' feedback, if its group doesn't decide that.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hidden: Option<bool>,
@@ -109,6 +112,7 @@ impl CaseSummary {
             group: case.group,
             also_in: case.also_in.clone(),
             input: Sample::default(),
+            answer: None,
             command: None,
             time_limit: None,
             hidden: case.hidden,

@@ -69,6 +69,18 @@ impl Cells {
         })
     }
 
+    /// The whole line as plain text, with `mark` before and after each part that differs.
+    pub(super) fn delimited(&self, mark: char) -> String {
+        let mut text = String::from(if self.cut_before { "…" } else { "" });
+        for run in self.cells.chunk_by(|a, b| a.marked == b.marked) {
+            let mark = run[0].marked.then_some(mark);
+            text.extend(mark);
+            text.extend(run.iter().map(|cell| cell.glyph.to_string()));
+            text.extend(mark);
+        }
+        text + if self.cut_after { "…" } else { "" }
+    }
+
     /// Draws at most `room` columns, of which at most `lead` come before the difference.
     pub(super) fn draw(&self, lead: usize, room: usize, style: Style) -> Drawing {
         let focus = self.focus.unwrap_or(0);

@@ -4,6 +4,7 @@ mod align;
 mod cells;
 mod highlight;
 mod listing;
+pub(crate) mod panes;
 #[cfg(test)]
 mod tests;
 

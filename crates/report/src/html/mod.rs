@@ -4,6 +4,7 @@
 //! nodes, and the content security policy allows nothing but our own script and style.
 
 mod data;
+mod findings;
 mod sources;
 #[cfg(test)]
 mod tests;
@@ -23,17 +24,29 @@ const STYLE: &str = concat!(
     include_str!("page/overview.css"),
     include_str!("page/matrix.css"),
     include_str!("page/student.css"),
+    include_str!("page/source.css"),
+    include_str!("page/review.css"),
+    include_str!("page/print.css"),
 );
 /// The scripts, each after those that it imports. Once joined, they share one scope.
-const MODULES: [&str; 9] = [
+const MODULES: &[&str] = &[
     include_str!("page/data.js"),
     include_str!("page/elements.js"),
-    include_str!("page/student.js"),
+    include_str!("page/address.js"),
+    include_str!("page/views.js"),
+    include_str!("page/edits.js"),
+    include_str!("page/highlight.js"),
+    include_str!("page/source.js"),
     include_str!("page/listing.js"),
     include_str!("page/matrix.js"),
     include_str!("page/cursor.js"),
+    include_str!("page/case.js"),
+    include_str!("page/review.js"),
+    include_str!("page/student.js"),
+    include_str!("page/saving.js"),
     include_str!("page/patterns.js"),
     include_str!("page/overview.js"),
+    include_str!("page/print.js"),
     include_str!("page/main.js"),
 ];
 
@@ -67,7 +80,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 /// The modules as one, since a page on its own has nowhere to import from.
 static SCRIPT: LazyLock<String> = LazyLock::new(|| {
     let import = Regex::new(r"(?m)^import [^;]*;\n").expect("the pattern is valid");
-    MODULES.map(|text| import.replace_all(text, "")).join("\n")
+    Vec::from_iter(MODULES.iter().map(|text| import.replace_all(text, ""))).join("\n")
 });
 
 /// What a content security policy calls this very script or style.

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use grader_files::to_utf8;
+use grader_files::{is_one_of, to_utf8};
 use grader_model::{counted, glyph};
 use serde::Serialize;
 
@@ -18,6 +18,8 @@ pub(super) struct SourceData {
     text: Option<TextId>,
     /// Why the file isn't shown in full.
     remark: Option<String>,
+    /// Whether a browser can show the file by itself.
+    viewable: bool,
 }
 
 /// Reads `files` in `folder`, which share `allowance` bytes. The smallest are served first, so that a
@@ -33,7 +35,10 @@ pub(super) fn read(
     by_size.sort();
     let mut sources = Vec::new();
     for (size, file) in by_size {
+        let extension = file.extension().unwrap_or_default().as_encoded_bytes();
+        let viewable = is_one_of(extension, "pdf png jpg jpeg gif webp");
         let (text, remark) = match start_of(&folder.join(file), size, allowance) {
+            _ if viewable => (None, None),
             Err(cause) => (None, Some(format!("It can't be read: {cause}."))),
             Ok(bytes) => match to_utf8(&bytes) {
                 text if text.contains('\0') => (None, Some("It isn't text.".into())),
@@ -48,12 +53,18 @@ pub(super) fn read(
             },
         };
         let name = glyph::escape_bytes(file.as_os_str().as_encoded_bytes());
-        sources.push(SourceData { name, text, remark });
+        sources.push(SourceData {
+            name,
+            text,
+            remark,
+            viewable,
+        });
     }
     sources.sort_by(|a, b| a.name.cmp(&b.name));
     if let more @ 1.. = files.len() - sources.len() {
         sources.push(SourceData {
             name: counted(more, "more file"),
+            viewable: false,
             text: None,
             remark: Some("They are in sources/.".into()),
         });

@@ -8,6 +8,7 @@ use grader_model::points::{earned, worth};
 use grader_model::{
     Audience, Marks, ProblemSummary, Report, Submission, Verdict, counted, escape_control,
 };
+use regex_lite::Regex;
 
 use super::{
     BOLD, DIM, WARNING, bold, labelled, padded, style_of, verdict_code, verdict_counts, widest,
@@ -102,7 +103,9 @@ fn student_line(submission: &Submission, most: f64, id_width: usize, width: usiz
 
 /// Lists each cause once, since one broken toolchain fails many students.
 fn judge_errors(report: &Report, remedy: &str) -> String {
-    let mut causes = BTreeMap::<String, usize>::new();
+    let measured = Regex::new(r"[\d.]+ m?s\b").expect("the pattern is valid");
+    // Causes that differ only in a measured time are one, and the first stands for them all.
+    let mut causes = BTreeMap::<String, (String, usize)>::new();
     let all = report.submissions.iter();
     for submission in all.filter(|each| each.verdict == Verdict::JudgeError) {
         let on_case = report.first_judge_error(submission).map(|(case, result)| {
@@ -110,11 +113,12 @@ fn judge_errors(report: &Report, remedy: &str) -> String {
             format!("{}: {message}", case.name)
         });
         let cause = submission.reason.clone().or(on_case).unwrap_or_default();
-        *causes.entry(cause).or_default() += 1;
+        let key = measured.replace_all(&cause, "").into_owned();
+        causes.entry(key).or_insert((cause, 0)).1 += 1;
     }
     let (style, mut text) = (style_of(Verdict::JudgeError), String::new());
-    for (cause, &count) in causes.iter().take(MOST_CAUSES) {
-        let (students, cause) = (counted(count, "student"), escape_control(cause));
+    for (cause, count) in causes.values().take(MOST_CAUSES) {
+        let (students, cause) = (counted(*count, "student"), escape_control(cause));
         text += &format!("{style}No mark for {students}:{style:#} {cause}\n");
     }
     if !causes.is_empty() {

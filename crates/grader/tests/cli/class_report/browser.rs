@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Stdio};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -60,15 +61,48 @@ impl Browser {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
         browser.resize(1366, 768);
-        browser.call(
+        let downloads = json!({ "behavior": "allow", "downloadPath": desk.path("downloads") });
+        browser.call("Page.setDownloadBehavior", downloads);
+        browser.load(
             "Page.navigate",
             json!({ "url": format!("file://{}", page.display()) }),
         );
-        browser.eval("document.readyState === 'complete' || new Promise((done) => addEventListener('load', () => done()))");
         browser
     }
 
+    /// Makes a call that loads a page, and waits until it has.
+    fn load(&mut self, method: &str, params: Value) {
+        self.eval("(window.isOld = true)");
+        self.call(method, params);
+        let expression =
+            json!({ "expression": "!window.isOld && document.readyState === 'complete'" });
+        while self.try_call("Runtime.evaluate", expression.clone())["result"]["result"]["value"]
+            != true
+        {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    pub(super) fn reload(&mut self) {
+        self.load("Page.reload", json!({}));
+    }
+
+    pub(super) fn back(&mut self) {
+        self.eval("new Promise((done) => { addEventListener('hashchange', () => done()); history.back(); })");
+    }
+
+    /// Types into whatever has the focus.
+    pub(super) fn type_text(&mut self, text: &str) {
+        self.call("Input.insertText", json!({ "text": text }));
+    }
+
     pub(super) fn call(&mut self, method: &str, params: Value) -> Value {
+        let mut reply = self.try_call(method, params);
+        assert!(reply["error"].is_null(), "{method}: {reply}");
+        reply["result"].take()
+    }
+
+    fn try_call(&mut self, method: &str, params: Value) -> Value {
         self.calls += 1;
         let mut call = json!({ "id": self.calls, "method": method, "params": params });
         if let Some(session) = &self.session {
@@ -84,10 +118,9 @@ impl Browser {
             let mut message = Vec::new();
             self.replies.read_until(0, &mut message).unwrap();
             assert_eq!(message.pop(), Some(0), "Chromium ended during {method}");
-            let mut message: Value = serde_json::from_slice(&message).unwrap();
+            let message: Value = serde_json::from_slice(&message).unwrap();
             if message["id"] == self.calls {
-                assert!(message["error"].is_null(), "{call}: {message}");
-                return message["result"].take();
+                return message;
             }
             if message["method"] == "Runtime.exceptionThrown"
                 || message["params"]["entry"]["level"] == "error"
@@ -149,7 +182,8 @@ impl Browser {
             let (text, code) = match key {
                 "Enter" => ("\r", 13),
                 "Escape" => ("", 27),
-                _ if key.len() == 1 => (key, 0),
+                "Tab" => ("", 9),
+                _ if key.len() == 1 && modifiers == 0 => (key, 0),
                 _ => ("", 0),
             };
             for kind in ["keyDown", "keyUp"] {

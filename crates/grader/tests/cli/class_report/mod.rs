@@ -1,6 +1,8 @@
 //! report.html, in a real browser.
 
 mod browser;
+mod finding;
+mod reviewing;
 
 use std::fs;
 
@@ -64,14 +66,17 @@ fn a_teacher_finds_their_way_with_the_mouse() {
     let Some(desk) = classroom() else { return };
     grade(&desk, &[], 0);
     let mut page = open(&desk);
-    assert_eq!(page.texts("#figures dd"), ["50", "50", "1", "1"]);
+    assert_eq!(
+        page.texts("#figures dd"),
+        ["50 of 100", "50 of 100", "1", "1"]
+    );
     page.shows(".about-NS", "fay");
     assert_eq!(page.texts(".entry"), ["33 of 4", "43 of 4"]);
     assert_eq!(
         page.texts("#same-failures .names li"),
         ["bob", "cat", "dan"]
     );
-    page.shows("#same-failures", "3, 4, with the same diffs");
+    page.shows("#same-failures", "3, 4, with the same output");
     assert_eq!(page.texts("#same-files .names li"), ["bob", "cat"]);
     assert_eq!(page.texts("[aria-rowindex='3'] .cell").concat(), "✓✓WW");
 
@@ -88,14 +93,11 @@ fn a_teacher_finds_their_way_with_the_mouse() {
 
     page.click("[aria-rowindex='6'] .reason");
     page.shows("dialog[open] .results", "missing_name");
-    page.click("dialog header button");
+    page.click("dialog .close");
     page.click("[aria-rowindex='3'] [aria-colindex='7']");
-    assert_eq!(
-        page.texts("dialog[open] :is(.expected, .got)"),
-        ["expected 1 │ 8\n", "     got 1 │ 9\n"]
-    );
+    assert_eq!(page.texts("dialog[open] :is(.expected, .got)"), ["8", "9"]);
     page.shows("dialog code", WRONG_FROM_3);
-    page.click("dialog header button");
+    page.click("dialog .close");
 
     page.click(".bin:nth-child(6)");
     assert_eq!(page.texts(NAMES), ["bob", "cat", "dan"]);
@@ -143,12 +145,7 @@ fn students_text_stays_text_and_the_policy_backs_that_up() {
     let mut page = open(&desk);
     assert_eq!(page.texts(NAMES), [markup]);
     page.click("#rows .cell");
-    for place in [
-        "dialog h2",
-        "dialog .got",
-        "dialog pre:nth-of-type(2)",
-        "dialog code",
-    ] {
+    for place in ["dialog h2", "dialog .got", "#case pre", "dialog code"] {
         page.shows(place, markup);
     }
     assert_eq!(

@@ -1,5 +1,6 @@
 // The matrix's current cell, which the mouse and the keys both move.
 
+import { inAddress, onAddress } from "./address.js";
 import { report } from "./data.js";
 import { byId } from "./elements.js";
 import { HEADINGS, listing, sortBy } from "./listing.js";
@@ -19,6 +20,8 @@ export function followInput() {
     activate();
   };
   matrix.onkeydown = (event) => {
+    // With Alt or Command, the arrows are the browser's Back and Forward.
+    if (event.altKey || event.metaKey) return;
     const target = destination(event);
     if (target) moveCursor(...target);
     else if (event.key === "Enter" || event.key === " ") activate();
@@ -29,6 +32,12 @@ export function followInput() {
   document.addEventListener("relisted", () => {
     // Sorting leaves the cursor on its heading. After any other change it starts from the top.
     moveCursor(Math.min(cursor.place, 0), listing.column);
+  });
+  document.addEventListener("edited", markCursor);
+  onAddress(() => {
+    // Closing the panel then leaves the cursor on the last student who was in it.
+    const place = listing.students.findIndex(({ id }) => id === inAddress("student"));
+    if (place >= 0) moveCursor(place, cursor.column);
   });
   document.onkeydown = (event) => {
     if (event.key !== "/" || event.target === searchBox || document.querySelector("dialog[open]")) return;
@@ -95,5 +104,9 @@ function markCursor() {
 function activate() {
   const { place, column } = cursor;
   if (place < 0) sortBy(column);
-  else openStudent(listing.students[place], column < HEADINGS.length ? undefined : column - HEADINGS.length);
+  else
+    openStudent(
+      listing.students[place],
+      column < HEADINGS.length ? listing.selection?.index : column - HEADINGS.length,
+    );
 }

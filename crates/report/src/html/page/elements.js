@@ -57,7 +57,7 @@ export function shortList(className, items, first, draw) {
   const showRest = () => {
     const rest = entries(items.slice(first));
     list.lastElementChild?.replaceWith(...rest);
-    rest[0].querySelector("button")?.focus();
+    /** @type {HTMLElement | null} */ (rest[0].querySelector("a, button"))?.focus();
   };
   if (items.length > first) {
     list.append(make("li", {}, button("link more", showRest, `${items.length - first} more`)));

@@ -1,13 +1,24 @@
-// Draws the page.
+// Draws the page, and then shows what its address asks for.
 
+import { followAddress } from "./address.js";
 import { followInput } from "./cursor.js";
-import { relist } from "./listing.js";
+import { followEdits } from "./edits.js";
+import { followListing } from "./listing.js";
 import { drawMatrix } from "./matrix.js";
 import { drawOverview } from "./overview.js";
 import { drawPatterns } from "./patterns.js";
+import { followPrinting } from "./print.js";
+import { followSaving } from "./saving.js";
+import { followViews } from "./views.js";
 
 drawOverview();
 drawPatterns();
 drawMatrix();
+// A view steps through the listing, so the listing must hear of a new address first.
+followListing();
 followInput();
-relist({});
+followViews();
+followSaving();
+followEdits();
+followPrinting();
+followAddress();

@@ -1,14 +1,18 @@
 // Draws the student-by-case matrix. Only the cells near the view exist, so a large class costs no more.
 
-import { MEANINGS, VERDICTS, nameOf, report, showPoints, verdictOn } from "./data.js";
+import { go, link } from "./address.js";
+import { MEANINGS, VERDICTS, hasNamesake, isWaiting, nameOf, report, showPoints, verdictOn } from "./data.js";
+import { isEdited } from "./edits.js";
 import { badge, byId, make, quiet, signOf } from "./elements.js";
-import { HEADINGS, listing, relist } from "./listing.js";
+import { HEADINGS, listing } from "./listing.js";
 
 /** @import { Student } from "./data.js" */
 
 export const ROW_HEIGHT = 26;
 const CELL_WIDTH = 22;
 const SPARE_ROWS = 4;
+/** The characters that fit in a case's heading. */
+const HEADING_LENGTH = 18;
 /** Cases come and go this many at a time, since every row is then drawn again. */
 const CASES_IN_STEP = 16;
 
@@ -32,23 +36,29 @@ export function drawMatrix() {
       make("span", {}, make("span", { className: `cell ${verdict}` }, signOf(verdict)), MEANINGS[verdict]),
     );
   }
-  searchBox.oninput = () => relist({ query: searchBox.value });
+  searchBox.oninput = () => go({ q: searchBox.value }, { replace: true });
   byId("selection").onclick = () => {
-    relist({ selection: null });
+    go({ list: null });
     matrix.focus();
   };
   matrix.onscroll = drawRows;
   new ResizeObserver(drawRows).observe(matrix);
   document.addEventListener("relisted", showListing);
+  document.addEventListener("edited", redrawRows);
 }
 
-/** Narrows the matrix to these students, and goes there. @param {string} label @param {Student[]} students @param {number} [index] A case to sort by. */
-export function select(label, students, index) {
-  searchBox.value = "";
-  const order = index === undefined ? {} : { column: HEADINGS.length + index, descending: false };
-  relist({ selection: { label, students }, query: "", ...order });
-  byId("students").scrollIntoView({ block: "nearest" });
-  matrix.focus({ preventScroll: true });
+/**
+ * A link that narrows the matrix to a list, and goes there.
+ * @param {string} className @param {string} list As in `KIND:VALUE`. @param {import("./elements.js").Child[]} children
+ */
+export function listLink(className, list, ...children) {
+  const element = link(className, { list, q: null, sort: null, order: null }, ...children);
+  element.addEventListener("click", ({ defaultPrevented }) => {
+    if (!defaultPrevented) return;
+    byId("students").scrollIntoView({ block: "nearest" });
+    matrix.focus({ preventScroll: true });
+  });
+  return element;
 }
 
 /** A cell, if it is drawn. @param {number} place In the listing, or -1 for the headings. @param {number} column */
@@ -62,21 +72,42 @@ function drawHead() {
   headRow.append(...HEADINGS.map((heading) => make("div", { role: "columnheader" }, heading)));
   let band = make("div", {});
   let span = 0;
-  const shortNames = shortGroupNames();
+  const [shortNames, headings] = [shortGroupNames(), caseHeadings()];
   report.cases.forEach(({ name, group }, index) => {
     if (index === 0 || startsGroup(index)) {
       band = bands.appendChild(make("div", { title: group ?? "" }, make("span", {}, shortNames.get(group) ?? null)));
       span = 0;
     }
     band.style.setProperty("--span", `${++span}`);
-    const short = group && name.startsWith(`${group}/`) ? name.slice(group.length + 1) : name;
+
     const className = startsGroup(index) ? "case first" : "case";
     headRow.append(
-      make("div", { className, role: "columnheader", title: name, ariaLabel: name }, make("span", {}, short)),
+      make("div", { className, role: "columnheader", title: name, ariaLabel: name }, make("span", {}, headings[index])),
     );
   });
   [...headRow.children].forEach((heading, column) => (heading.ariaColIndex = `${column + 1}`));
   byId("head").append(report.cases.some(({ group }) => group) ? bands : "", headRow);
+}
+
+/** The cases' names without their groups. A long one keeps the part that tells it from the others. */
+function caseHeadings() {
+  const names = report.cases.map(({ name, group }) =>
+    group && name.startsWith(`${group}/`) ? name.slice(group.length + 1) : name,
+  );
+  const sorted = [...new Set(names)].sort();
+  const shared = (/** @type {string} */ name, other = "") => {
+    let length = 0;
+    while (length < name.length && name[length] === other[length]) length++;
+    return length;
+  };
+  const shortened = sorted.map((name, place) => {
+    const differsAt = Math.max(shared(name, sorted[place - 1]), shared(name, sorted[place + 1]));
+    const start = Math.min(name.length - HEADING_LENGTH, differsAt - HEADING_LENGTH / 2);
+    const rest = start > 0 ? `…${name.slice(start + 1)}` : name;
+    return rest.length > HEADING_LENGTH ? `${rest.slice(0, HEADING_LENGTH - 1)}…` : rest;
+  });
+  const byName = new Map(sorted.map((name, place) => [name, shortened[place]]));
+  return names.map((name) => byName.get(name) ?? name);
 }
 
 /** A band may be narrow, so each group goes by its last folder, unless another does too. */
@@ -93,9 +124,13 @@ function startsGroup(index) {
 }
 
 function showListing() {
-  const { students, selection, column, descending } = listing;
-  const all = report.students.length;
-  byId("count").textContent = students.length === all ? `${all}` : `${students.length} of ${all}`;
+  const { students, selection, query, column, descending } = listing;
+  if (searchBox.value !== query) searchBox.value = query;
+  // A search looks only within the list, so it is counted against that.
+  const isSearched = query.trim() !== "";
+  const all = (isSearched && selection ? selection : report).students.length;
+  const within = isSearched && selection ? " in this list" : "";
+  byId("count").textContent = isSearched || selection ? `${students.length} of ${all}${within}` : `${all}`;
   Object.assign(byId("selection"), { hidden: !selection, textContent: selection?.label });
   [...headRow.children].forEach((heading, index) => {
     heading.ariaSort = index !== column ? null : descending ? "descending" : "ascending";
@@ -103,6 +138,10 @@ function showListing() {
   matrix.ariaRowCount = `${students.length + 1}`;
   matrix.scrollTop = 0;
   rowArea.style.height = `${students.length * ROW_HEIGHT}px`;
+  redrawRows();
+}
+
+function redrawRows() {
   rowArea.replaceChildren();
   drawnRows.clear();
   drawRows();
@@ -144,14 +183,21 @@ function studentRow(student, place) {
       "div",
       { role: "rowheader", title: student.id },
       make("bdi", {}, nameOf(student)),
-      student.name !== null && student.name !== student.id && quiet(student.id),
+      student.name !== null &&
+        student.name !== student.id &&
+        make("span", { className: hasNamesake(student) ? "quiet namesake" : "quiet" }, student.id),
       student.late && make("small", {}, "late"),
+      isEdited(student) && make("small", { className: "unapplied", title: "Edits not yet applied" }, "edited"),
     ),
     make(
       "div",
       { role: "gridcell", title: adjusted ? `adjusted: ${student.adjustment}` : "" },
       adjusted && "✎ ",
-      showPoints(student.mark, student.maxScore),
+      isWaiting(student)
+        ? Object.assign(quiet(`(${showPoints(student.score, report.maxScore)})`), {
+            title: "The judged score. The mark waits for your review.",
+          })
+        : showPoints(student.mark, report.maxMark),
     ),
     make("div", { role: "gridcell" }, badge(student.verdict)),
   );

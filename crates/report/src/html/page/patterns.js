@@ -1,9 +1,22 @@
 // What a teacher can't see by scrolling: shared failures, near misses and shared files.
 
-import { counted, findingOn, isFailure, nameOf, report, showMemory, showTime, verdictOn } from "./data.js";
-import { badge, button, byId, make, shortList } from "./elements.js";
-import { select } from "./matrix.js";
-import { openStudent, studentLinks } from "./student.js";
+import {
+  counted,
+  findingOn,
+  grouped,
+  isFailure,
+  labelOf,
+  report,
+  sameFailuresAs,
+  showMemory,
+  showTime,
+  studentWithId,
+  verdictOn,
+} from "./data.js";
+import { badge, byId, make, shortList } from "./elements.js";
+import { defineList } from "./listing.js";
+import { listLink } from "./matrix.js";
+import { studentLink, studentLinks } from "./student.js";
 
 /** @import { Student } from "./data.js" */
 
@@ -11,8 +24,21 @@ import { openStudent, studentLinks } from "./student.js";
 const NARROW = 0.8;
 const STOPPED = 1.25;
 
+defineList("fails-as", (id) => {
+  const student = studentWithId(id);
+  return student ? { label: `fail as ${labelOf(student)} does`, students: sameFailuresAs(student) } : null;
+});
+
+defineList("same-as", (id) => {
+  const students = report.students.filter(({ fingerprint }) => fingerprint === studentWithId(id)?.fingerprint);
+  return { label: "identical submissions", students };
+});
+
 export function drawPatterns() {
-  const failing = report.students.filter((student) => student.letters && isFailure(student.verdict));
+  const failing = report.students.filter(
+    (student) =>
+      [...student.letters].some((_, index) => isFailure(verdictOn(student, index))) && isFailure(student.verdict),
+  );
   const handedIn = report.students.filter((student) => student.fingerprint !== null);
   const shared = (/** @type {Student[][]} */ groups) => groups.filter((group) => group.length > 1);
   fill("same-failures", shared(grouped(failing, (student) => student.letters)), sameFailures);
@@ -24,18 +50,6 @@ export function drawPatterns() {
   );
 }
 
-/** Those with equal keys together, the largest group first. @param {Student[]} students @param {(student: Student) => unknown} keyOf */
-export function grouped(students, keyOf) {
-  /** @type {Map<unknown, Student[]>} */
-  const groups = new Map();
-  for (const student of students) {
-    const key = keyOf(student);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)?.push(student);
-  }
-  return [...groups.values()].sort((a, b) => b.length - a.length);
-}
-
 /** @template Item @param {string} id @param {Item[]} items @param {(item: Item) => Node} draw */
 function fill(id, items, draw) {
   byId(id).append(items.length ? shortList("findings", items, 5, draw) : "None.");
@@ -44,7 +58,8 @@ function fill(id, items, draw) {
 /** @param {Student[]} students */
 function sameFailures(students) {
   const failed = [...report.cases.keys()].filter((index) => isFailure(verdictOn(students[0], index)));
-  const diffsOf = (/** @type {Student} */ student) => failed.map((index) => findingOn(student, index).diff);
+  const diffsOf = (/** @type {Student} */ student) =>
+    failed.map((index) => findingOn(student, index).actual ?? findingOn(student, index).diff);
   const sameDiffs =
     !diffsOf(students[0]).includes(undefined) && grouped(students, (student) => diffsOf(student).join()).length === 1;
   const names = failed
@@ -57,20 +72,15 @@ function sameFailures(students) {
   return make(
     "div",
     {},
-    make(
-      "h3",
-      {},
-      button("link", () => select(title, students, failed[0]), title),
-      ...[...verdicts].map(badge),
-    ),
-    make("p", { className: "quiet" }, which, sameDiffs && ", with the same diffs"),
+    make("h3", {}, listLink("link", `fails-as:${students[0].id}`, title), ...[...verdicts].map(badge)),
+    make("p", { className: "quiet" }, which, sameDiffs && ", with the same output"),
     studentLinks(students),
   );
 }
 
 /** @param {Student[]} students */
 function sameFiles(students) {
-  const title = button("link", () => select("identical submissions", students), `${students.length} students`);
+  const title = listLink("link", `same-as:${students[0].id}`, `${students.length} students`);
   return make("div", {}, make("h3", {}, title, badge(students[0].verdict)), studentLinks(students));
 }
 
@@ -81,13 +91,14 @@ function closestRun(student) {
   if (!student.limits) return [];
   const [cpu, memory] = student.limits;
   const runs = student.cpu.flatMap((used, index) => {
-    const [time, space] = [used / cpu, student.memory[index] / memory];
+    const limit = report.cases[index].time ?? cpu;
+    const [time, space] = [used / limit, student.memory[index] / memory];
     const share = Math.max(time, space);
     const verdict = verdictOn(student, index);
     if (verdict === "AC" ? share < NARROW : verdict !== "TLE" || time < 1 || time >= STOPPED) return [];
     const usage =
       time >= space
-        ? `${showTime(used)} of ${showTime(cpu)}`
+        ? `${showTime(used)} of ${showTime(limit)}`
         : `${showMemory(student.memory[index])} of ${showMemory(memory)}`;
     return { student, index, share, usage };
   });
@@ -102,12 +113,7 @@ function closeRun({ student, index, usage, others }) {
   return make(
     "div",
     {},
-    make(
-      "h3",
-      {},
-      button("link", () => openStudent(student, index), nameOf(student)),
-      badge(verdictOn(student, index)),
-    ),
+    make("h3", {}, studentLink(student, index), badge(verdictOn(student, index))),
     make(
       "p",
       { className: "quiet" },
