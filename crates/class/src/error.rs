@@ -29,6 +29,8 @@ pub enum ClassError {
         "--gradebook needs marks for the whole problem; grade without --filter, and give -p the problem's own folder"
     )]
     PartialMarksForSheet,
+    #[error("{} and {} have different [{table}] tables, but it counts once for the whole homework; keep one, in a grader.toml above them", parts[0], parts[1])]
+    PartsDisagree { table: String, parts: [String; 2] },
     #[error(
         "--rejudge names {unknown}, who has no submission; use an id from gradebook.csv, such as {example}"
     )]

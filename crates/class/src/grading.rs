@@ -40,10 +40,10 @@ impl Grading {
     /// `all` holds the settings of the one problem, or of each problem of a homework.
     pub fn open(options: GradingOptions, all: &[&Settings]) -> Result<Self, ClassError> {
         let problems = || all.iter().map(|settings| &settings.problem);
-        let (problem, left_out) = (
-            &all[0].problem,
-            problems().map(|it| it.left_out.len()).sum::<usize>(),
-        );
+        check_marking_rules(all)?;
+        let summary =
+            ProblemSummary::of_parts(String::new(), all.iter().map(|it| it.summary()).collect());
+        let (problem, left_out) = (&all[0].problem, summary.left_out);
         let (output, files) = (options.output, options.marking);
         let mut download = open_download(&options, all)?;
         if left_out > 0 {
@@ -51,8 +51,7 @@ impl Grading {
                 "these marks are partial: they leave out {left_out} of the problem's cases"
             ));
         }
-        download.choose_times(options.submissions, problem.marking.late.as_ref());
-        let summary = ProblemSummary::of(problem);
+        download.choose_times(options.submissions, summary.marking.late.as_ref());
         let read_marking = || MarkingInputs::read(files, output, &summary, download.students_mut());
         let marking = options.shard.is_none().then(read_marking).transpose()?;
         check_rejudge(&options.rejudge, &download)?;
@@ -196,6 +195,19 @@ fn open_download(options: &GradingOptions, all: &[&Settings]) -> Result<Download
     }
     let download = Download::open(given, &languages, &skip)?;
     Ok(download.allow_any_files(all.iter().any(|it| it.problem.takes_any_files())))
+}
+
+/// A homework has one mark, so its parts must agree on whatever they both say of it.
+fn check_marking_rules(all: &[&Settings]) -> Result<(), ClassError> {
+    for (index, one) in all.iter().enumerate() {
+        for other in &all[..index] {
+            if let Some(table) = other.problem.marking.disagreement(&one.problem.marking) {
+                let parts = [other, one].map(|part| part.summary().label().to_owned());
+                return Err(ClassError::PartsDisagree { table, parts });
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Ids are checked against the whole class, so that every shard can be given the same flags.

@@ -13,7 +13,7 @@ use crate::scan::text::read_text;
 use grader_model::{DEFAULTS_FILE, LimitSettings};
 
 /// The keys that a package inherits. The rest are for its own format to decide.
-const FOR_PACKAGES: [&str; 3] = ["languages", "library", "solutions"];
+const FOR_PACKAGES: [&str; 5] = ["languages", "library", "solutions", "late", "manual"];
 /// Only one of these tables can judge a problem's outputs, unless an interactor has a checker.
 const WAYS_OF_JUDGING: [&str; 3] = ["compare", "checker", "interactor"];
 /// The tables whose keys make sense only together, and so are never mixed from several files.

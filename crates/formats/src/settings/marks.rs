@@ -43,24 +43,21 @@ impl ProblemToml {
         }
         let (mut manual, mut taken) = (Vec::new(), HashSet::new());
         for (name, &ManualSettings { points }) in &self.manual {
-            // A heading in review.csv is matched by these alone.
-            let letters = name
-                .to_lowercase()
-                .replace(|c: char| !c.is_alphanumeric(), "");
-            let fault = if letters.is_empty()
+            let item = ManualItem {
+                name: name.clone(),
+                points,
+            };
+            let fault = if item.key().is_empty()
                 || name.len() > LONGEST_NAME
                 || name.contains(char::is_control)
             {
                 format!("needs a name of 1 to {LONGEST_NAME} bytes on one line; rename it")
-            } else if !taken.insert(letters) {
+            } else if !taken.insert(item.key()) {
                 "differs from another only in case or punctuation; rename one".into()
             } else if !(points > 0.0 && points <= 1e6) {
                 "needs `points` above 0 and up to 1,000,000".into()
             } else {
-                manual.push(ManualItem {
-                    name: name.clone(),
-                    points,
-                });
+                manual.push(item);
                 continue;
             };
             return Err(self.error(format!("[manual.{name}] {fault}")));

@@ -50,9 +50,39 @@ impl MarkingRules {
     pub fn is_empty(&self) -> bool {
         self.late.is_none() && self.manual.is_empty()
     }
+
+    /// Adds the tables of another part of a homework that these rules lack.
+    pub(crate) fn add(&mut self, mut other: Self) {
+        self.late = self.late.take().or(other.late);
+        other
+            .manual
+            .retain(|item| self.manual.iter().all(|own| own.key() != item.key()));
+        self.manual.extend(other.manual);
+    }
+
+    /// The name of a table that both rules have, with different contents.
+    pub fn disagreement(&self, other: &Self) -> Option<String> {
+        if self.late.is_some() && other.late.is_some() && self.late != other.late {
+            return Some("late".into());
+        }
+        let differs = |own: &&ManualItem| {
+            other
+                .manual
+                .iter()
+                .any(|item| item.key() == own.key() && item != *own)
+        };
+        Some(format!("manual.{}", self.manual.iter().find(differs)?.name))
+    }
 }
 
 impl ManualItem {
+    /// The name without case or punctuation, which don't count in a heading of review.csv.
+    pub fn key(&self) -> String {
+        self.name
+            .to_lowercase()
+            .replace(|letter: char| !letter.is_alphanumeric(), "")
+    }
+
     /// The item's column in review.csv and in the gradebook.
     pub fn heading(&self) -> String {
         format!("manual:{}", self.name)

@@ -90,7 +90,7 @@ fn by_part(parts: &[ProblemSummary], texts: &[&[String]]) -> Vec<String> {
 
 impl ProblemSummary {
     /// The summary of a homework with these problems.
-    pub fn of_parts(name: String, parts: Vec<Self>) -> Self {
+    pub fn of_parts(name: String, mut parts: Vec<Self>) -> Self {
         let mut whole = Self {
             name,
             ..Self::default()
@@ -118,6 +118,10 @@ impl ProblemSummary {
                     ..case.clone()
                 }));
             whole.left_out += part.left_out;
+        }
+        // A deadline and manual points count once, for the whole homework.
+        for part in &mut parts {
+            whole.marking.add(take(&mut part.marking));
         }
         whole.unearned = sum(parts.iter().map(|part| (part, &part.unearned)));
         Self { parts, ..whole }

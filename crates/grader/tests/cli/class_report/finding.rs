@@ -154,3 +154,23 @@ fn long_names_keep_their_difference_and_paper_gets_every_student() {
     page.eval("0");
     assert_eq!(page.eval("[...document.querySelectorAll('#printed tbody tr')].filter((row) => row.offsetHeight).length"), 200);
 }
+
+#[test]
+fn a_homework_shows_which_part_is_missing_or_does_not_compile() {
+    let Some(desk) = doubling(0) else { return };
+    for part in ["q1", "q2", "q3"] {
+        desk.case(&format!("{part}/1"), "1\n", "2\n");
+    }
+    desk.write("class/ann/q2.c", program("missing_name"));
+    desk.write("class/ann/q3.c", program("3"));
+    desk.write("class/bob/notes.txt", "");
+    grade(&desk, &["--all", "-p", "cases"], 0);
+    let mut page = open(&desk);
+    assert_eq!(page.texts("#rows .cell").concat(), "NCW");
+    assert_eq!(page.texts(".entry"), ["q3/11 of 1"]);
+    page.press("/ Enter Enter");
+    assert_eq!(page.texts(PANES), ["2", "3"]);
+    for words in ["q1 earns 0", "Compiler, on q2", "missing_name"] {
+        page.shows(".results", words);
+    }
+}

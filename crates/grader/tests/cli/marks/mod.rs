@@ -221,3 +221,43 @@ fn merged_shards_give_what_one_grading_gives() {
         .exits(2)
         .says("other [late] or [manual] tables");
 }
+
+#[test]
+fn a_homework_has_one_deadline_and_one_set_of_manual_points() {
+    let desk = Desk::new();
+    for part in ["q1", "q2"] {
+        desk.write(format!("hw/{part}/1.in"), "");
+        desk.write(format!("hw/{part}/1.out"), "1\n");
+        desk.write(format!("class/ada/{part}.c"), RIGHT);
+    }
+    desk.write("class/bo/notes.txt", "");
+    desk.write("hw/grader.toml", format!("{RULES}{STYLE}"));
+    desk.write("hw/q2/problem.toml", "manual.proof.points = 5");
+    desk.write(
+        "out/review.csv",
+        "student,submitted,manual:style,manual:proof\nada,2026-03-02 12:00,6,4\n",
+    );
+    for words in [
+        "grade class -p hw --all -o out",
+        "grade -o out",
+        "grade class -p hw --all -o 1 --shard 1/1",
+        "merge 1 -o out",
+    ] {
+        run(&desk, words).exits(0);
+        assert_eq!(marks(&desk), ["189", ""], "{words}");
+    }
+    assert!(read(&desk, "out/feedback/ada.txt").contains("Mark: 189 of 215"));
+    let report: Value = serde_json::from_str(&read(&desk, "out/report.json")).unwrap();
+    assert_eq!(report["students"][0]["late_penalty"], 21.0);
+    assert_eq!(report["reports"][0]["submissions"][0]["max_mark"], 100.0);
+
+    for (line, table) in [
+        ("late.penalty = 1", "[late]"),
+        ("manual.style.points = 5", "[manual.style]"),
+    ] {
+        desk.write("hw/q2/problem.toml", line);
+        run(&desk, "grade class -p hw --all -o out")
+            .exits(2)
+            .says(&format!("q1 and q2 have different {table} tables"));
+    }
+}
