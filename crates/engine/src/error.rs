@@ -69,6 +69,10 @@ pub enum EngineError {
         "some of this package's cases are unpacked, converted, generated or have no answer file, so answers can't be written; pass --check to compare them with the reference"
     )]
     NoAnswerFiles,
+    #[error(
+        "{0} holds outputs, which can't be run; name a program, or judge them with `grader test`"
+    )]
+    OutputsCannotRun(String),
     #[error("case `{0}` can't be made: {1}")]
     CaseNotMade(Arc<str>, String),
     #[error("the outputs in {path} can't be read: {1}; name a folder, a zip or one file", path = .0.display())]

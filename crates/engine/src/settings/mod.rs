@@ -233,12 +233,11 @@ impl Settings {
     /// Finds the program that a PROGRAM argument names.
     pub fn program(&self, text: &OsStr) -> Result<ProgramSpec, EngineError> {
         let language = self.options.language.as_deref();
-        Ok(self.as_asked(ProgramSpec::candidate(
-            text,
-            language,
-            &self.problem,
-            &self.languages,
-        )?))
+        let spec = ProgramSpec::candidate(text, language, &self.problem, &self.languages)?;
+        if spec.outputs().is_some() && matches!(self.job, Job::Run | Job::Stress { .. }) {
+            return Err(EngineError::OutputsCannotRun(spec.display_name()));
+        }
+        Ok(self.as_asked(spec))
     }
 
     /// A program under test, to be built as the flags ask.

@@ -47,6 +47,15 @@ fn a_class_hands_in_outputs_and_no_program_is_run() {
             assert!(book.contains(row), "{book}");
         }
     }
+    desk.grader(&["run", "class/a", "1", "-p", "p"])
+        .exits(2)
+        .says("can't be run");
+    // Outputs may lie in the problem's folder without being taken for answers.
+    desk.write("p/mine/1.out", "yes");
+    assert_eq!(
+        desk.test(&["p/mine", "-p", "p"]).submission()["score"],
+        50.0
+    );
     // Whoever tests may still name a program, which is run on the inputs.
     desk.test(&["class/c/main.py", "-p", "p"]).is("AC");
 }
