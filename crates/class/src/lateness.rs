@@ -12,6 +12,7 @@ use crate::review::{DUE, REVIEW_FILE, SUBMITTED};
 pub(crate) struct SheetTimes {
     pub submitted: Option<String>,
     pub extension: Option<String>,
+    pub is_late: bool,
 }
 
 /// What the teacher should know of the times.
@@ -73,7 +74,7 @@ pub(crate) fn settle(
         review.lateness = match &submitted {
             _ if is_unreadable => Some(Lateness::Unknown),
             Some((time, _)) => Some(policy.lateness(time, due)),
-            None if student.late => Some(Lateness::Unknown),
+            None if student.late || sheet[index].is_late => Some(Lateness::Unknown),
             None => None,
         };
         if review.lateness.is_none() {

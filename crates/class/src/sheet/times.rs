@@ -7,15 +7,14 @@ use grader_model::{Student, Verdict, wall_clock_time};
 use super::{Sheet, StudentMark};
 use crate::lateness::SheetTimes;
 use crate::people::Export;
-use crate::table::Record;
 
 impl Sheet {
-    /// The times of each of `students`, if the sheet has any. A team has those of its first member.
+    /// The times of each of `students`, if the sheet is a worksheet. A team has those of its first member.
     pub(crate) fn times(&self, students: &[Student]) -> Option<Vec<SheetTimes>> {
         let Export::Worksheet(sheet) = self.export else {
             return None;
         };
-        let submitted = sheet.submitted_column(&self.table)?;
+        let submitted = sheet.submitted_column(&self.table);
         // The rows are found just as they will be for the marks.
         let marks = Vec::from_iter(students.iter().map(|student| StudentMark {
             student,
@@ -34,13 +33,22 @@ impl Sheet {
                 times.entry(&result.student.id).or_default(),
                 &self.table.rows[row],
             );
-            if own.submitted.is_none() && !matches!(row.text(submitted), "" | "-") {
+            if let Some(submitted) = submitted
+                && own.submitted.is_none()
+                && !matches!(row.text(submitted), "" | "-")
+            {
                 own.submitted = self.table.value(row, submitted).ok().map(String::from);
             }
+            let details = || {
+                row.texts()
+                    .take(self.column.index)
+                    .flat_map(|text| text.split(" - ").skip(1))
+            };
             own.extension = own
                 .extension
                 .take()
-                .or_else(|| extension(row, self.column.index));
+                .or_else(|| details().find_map(extension));
+            own.is_late |= details().any(|detail| detail.ends_with(" late"));
         }
         Some(
             students
@@ -51,11 +59,8 @@ impl Sheet {
     }
 }
 
-/// The status comes before the grade, and its only date is as in "Extension granted until: DATE".
-fn extension(row: &Record, grade: usize) -> Option<String> {
-    let details = row.texts().take(grade).flat_map(|text| text.split(" - "));
-    let mut values = details.filter_map(|detail| Some(detail.split_once([':', '：'])?.1.trim()));
-    values
-        .find(|text| wall_clock_time(text).is_some())
-        .map(String::from)
+/// The only detail of a status that has a date is as in "Extension granted until: DATE".
+fn extension(detail: &str) -> Option<String> {
+    let text = detail.split_once([':', '：'])?.1.trim();
+    wall_clock_time(text).map(|_| text.into())
 }

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{env, fs, io};
@@ -220,10 +220,13 @@ impl Call {
                 words.push(format!("--{name}").into());
             }
             for value in values {
-                let value = value.path().as_os_str().as_bytes();
-                words.push(OsString::from_vec(
-                    [b"--", name.as_bytes(), b"=", value].concat(),
-                ));
+                let value = value.path().as_os_str();
+                // After a space, such a value would be taken for a flag or for the submissions.
+                if name == "rejudge" || value.as_bytes().starts_with(b"-") {
+                    words.push(OsString::from_iter([format!("--{name}=").as_ref(), value]));
+                } else {
+                    words.extend([format!("--{name}").into(), value.into()]);
+                }
             }
         }
         words

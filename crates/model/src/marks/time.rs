@@ -71,9 +71,9 @@ pub enum TimeError {
 
 #[derive(Clone, Copy, PartialEq)]
 enum DateOrder {
-    YearFirst,
-    DayFirst,
-    MonthFirst,
+    Ymd,
+    Dmy,
+    Mdy,
 }
 
 /// The parts of a text, before its date's order and its zone are settled.
@@ -95,11 +95,7 @@ pub struct TimeReader<'a> {
 impl<'a> TimeReader<'a> {
     /// `texts` are all that will be read, since one `13/03/2026` shows what `02/03/2026` means.
     pub fn new<'t>(due: &'a ZonedDateTime, texts: impl IntoIterator<Item = &'t str>) -> Self {
-        let mut orders = vec![
-            DateOrder::YearFirst,
-            DateOrder::DayFirst,
-            DateOrder::MonthFirst,
-        ];
+        let mut orders = vec![DateOrder::Ymd, DateOrder::Dmy, DateOrder::Mdy];
         for text in texts {
             if let Ok(WrittenTime { dates, .. }) = WrittenTime::parse(text, Some(due.year())) {
                 orders.retain(|&order| {
@@ -340,9 +336,9 @@ fn dates(text: &str, near_year: Option<i16>) -> Vec<(Date, Option<DateOrder>)> {
             vec![(date(c, b, a), None), (date(a, b, c), None)]
         }
         (None, &[a, b, c]) => vec![
-            (date(c, b, a), Some(DateOrder::DayFirst)),
-            (date(c, a, b), Some(DateOrder::MonthFirst)),
-            (date(a, b, c), Some(DateOrder::YearFirst)),
+            (date(c, b, a), Some(DateOrder::Dmy)),
+            (date(c, a, b), Some(DateOrder::Mdy)),
+            (date(a, b, c), Some(DateOrder::Ymd)),
         ],
         _ => Vec::new(),
     };

@@ -132,3 +132,15 @@ fn times_that_a_student_sets_count_only_when_trusted() {
         assert_eq!(marks(&desk), expected, "{trust}");
     }
 }
+
+#[test]
+fn a_worksheet_without_its_dates_still_says_who_is_late() {
+    let desk = moodle_class();
+    desk.write("cases/problem.toml", RULES);
+    let sheet = "Identifier,Full name,Status,Grade,Maximum grade\nParticipant 11,Ada Example,Submitted - 2 hours late,,100\nParticipant 12,Bo Sample,Submitted,,100\n";
+    desk.write("sheet.csv", sheet);
+    run(&desk, "grade class -o out --gradebook sheet.csv")
+        .exits(0)
+        .says("Ada_Example_11: marked as late");
+    assert_eq!(marks(&desk), ["", "100"]);
+}
