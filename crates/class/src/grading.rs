@@ -21,6 +21,8 @@ pub struct GradingOptions<'a> {
     /// Grade only this part of the class.
     pub shard: Option<ShardId>,
     pub rejudge: Rejudge,
+    /// Starter code and earlier classes, which are no students even if they lie in the download.
+    pub compared: &'a [PathBuf],
 }
 
 /// A class that is ready to be judged. It is the engine's source of submissions, and has its store.
@@ -122,6 +124,10 @@ impl Grading {
         Ok((submission, source))
     }
 
+    pub fn download(&self) -> &Download {
+        &self.download
+    }
+
     /// How the download is laid out, such as "a Canvas download".
     pub fn layout(&self) -> &str {
         &self.download.layout
@@ -176,6 +182,7 @@ fn open_download(options: &GradingOptions, all: &[&Settings]) -> Result<Download
         .marking
         .paths()
         .chain([output])
+        .chain(options.compared.iter().map(PathBuf::as_path))
         .chain(all.iter().map(|it| &*it.problem.folder));
     let mut skip = Vec::from_iter(ours.flat_map(Path::canonicalize));
     let mut languages = all[0].languages.clone();

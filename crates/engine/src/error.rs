@@ -8,7 +8,7 @@ use grader_build::BuildError;
 use grader_compare::AnswerError;
 use grader_files::CaseFileError;
 use grader_files::archive::ArchiveError;
-use grader_formats::ProblemError;
+use grader_formats::{KitError, ProblemError};
 use grader_model::{NotRun, UnitError, counted};
 use oj_sandbox::Bytes;
 
@@ -29,6 +29,8 @@ pub enum EngineError {
     Unavailable(#[from] Unavailable),
     #[error(transparent)]
     Store(#[from] StoreError),
+    #[error(transparent)]
+    Kit(#[from] KitError),
     #[error("the command under [unit] in problem.toml {0}")]
     UnitCommand(#[from] CommandError),
 

@@ -43,6 +43,7 @@ pub use jobs::add::{AddOptions, Added};
 pub use jobs::expect::{AnswerStatus, Writes};
 pub use jobs::generate::{GenerateOptions, Generated};
 pub use jobs::judge::{JudgeOptions, NamedProgram, Source, Submissions};
+pub use jobs::kit::WrittenKit;
 pub use jobs::run::{RunOptions, RunReport, RunSource};
 #[cfg(feature = "fuzzing")]
 pub use jobs::stress::fuzzing;

@@ -6,6 +6,7 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
+//! | `kit` | The part of a problem that students may have |
 //! | `load` | [`load_problem`]: finds the problem, reads it, then applies problem.toml and the flags |
 //! | `filter` | `--filter` |
 //! | `readers` | One reader for plain folders, and one for each package format |
@@ -24,6 +25,7 @@ mod answers;
 mod archive;
 mod error;
 mod filter;
+mod kit;
 mod load;
 mod readers;
 mod scan;
@@ -36,6 +38,7 @@ mod unit;
 pub use crate::answers::{WriteError, write_answers};
 pub use error::{FormatMarker, ProblemError};
 pub use filter::select_cases;
+pub use kit::{Kit, KitError, KitPrograms, check_kit, place_in_kit};
 pub use load::{
     FoundProblem, LoadOptions, SharedFolderPart, find_problems, load_problem, settings_alone,
     whole_problem,

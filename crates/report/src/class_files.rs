@@ -15,6 +15,7 @@ const UPLOAD: &str = "upload.csv";
 const FEEDBACK: &str = "feedback";
 const FEEDBACK_ZIP: &str = "feedback.zip";
 pub const REPORT_JSON: &str = "report.json";
+pub const SIMILARITY_JSON: &str = "similarity.json";
 /// The files on the whole class. A new one needs only a row here.
 const WHOLE_CLASS: [(&str, Writer); 3] = [
     ("report.html", html::write),
@@ -32,7 +33,14 @@ fn feedback_file(id: &str) -> PathBuf {
 
 /// Whether the results need this path from the output folder's root.
 pub fn is_reserved(path: &Path) -> bool {
-    let others = [UPLOAD, OVERRIDES_FILE, REVIEW_FILE, FEEDBACK, FEEDBACK_ZIP];
+    let others = [
+        SIMILARITY_JSON,
+        UPLOAD,
+        OVERRIDES_FILE,
+        REVIEW_FILE,
+        FEEDBACK,
+        FEEDBACK_ZIP,
+    ];
     let mut names = whole_class_names()
         .chain(others)
         .chain(OutputFolder::OWN_FOLDERS);
@@ -71,6 +79,12 @@ pub fn write(
     let (mut names, mut notices) = (Vec::from_iter(whole_class_names()), Vec::new());
     // The files that people open come before the JSON.
     names.splice(2..2, ["feedback/", "sources/"]);
+    if let Some(found) = &report.similarity {
+        output.stream(SIMILARITY_JSON.as_ref(), |out| {
+            json::similarity::write(found, out)
+        })?;
+        names.push(SIMILARITY_JSON);
+    }
     if let Some(zip) = feedback::zip::pack(report) {
         // Teachers have long made a zip of this name themselves, and theirs must not stop the grading.
         if output.reserve(FEEDBACK_ZIP.as_ref()).is_ok() {

@@ -15,9 +15,11 @@ const LONGEST_PARSE: Duration = Duration::from_secs(10);
 pub enum Grammar {
     C,
     Cpp,
+    CSharp,
     Go,
     Java,
     JavaScript,
+    Kotlin,
     Python,
     Rust,
 }
@@ -32,9 +34,11 @@ pub enum ParseError {
 }
 
 impl Grammar {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 9] = [
         Self::C,
         Self::Cpp,
+        Self::CSharp,
+        Self::Kotlin,
         Self::Go,
         Self::Java,
         Self::JavaScript,
@@ -47,6 +51,8 @@ impl Grammar {
         Some(match language {
             "c" => Self::C,
             "cpp" => Self::Cpp,
+            "csharp" => Self::CSharp,
+            "kotlin" => Self::Kotlin,
             "go" => Self::Go,
             "java" => Self::Java,
             "javascript" => Self::JavaScript,
@@ -61,6 +67,8 @@ impl Grammar {
         Some(match &*path.extension()?.to_str()?.to_ascii_lowercase() {
             "c" | "h" | "inc" => Self::C,
             "cpp" | "cc" | "cxx" | "c++" | "hpp" | "hh" | "hxx" | "ipp" | "tpp" => Self::Cpp,
+            "cs" => Self::CSharp,
+            "kt" => Self::Kotlin,
             "go" => Self::Go,
             "java" => Self::Java,
             "js" | "mjs" | "cjs" => Self::JavaScript,
@@ -99,6 +107,8 @@ impl Grammar {
         Language::new(match self {
             Self::C => tree_sitter_c::LANGUAGE,
             Self::Cpp => tree_sitter_cpp::LANGUAGE,
+            Self::CSharp => tree_sitter_c_sharp::LANGUAGE,
+            Self::Kotlin => tree_sitter_kotlin_ng::LANGUAGE,
             Self::Go => tree_sitter_go::LANGUAGE,
             Self::Java => tree_sitter_java::LANGUAGE,
             Self::JavaScript => tree_sitter_javascript::LANGUAGE,
@@ -117,6 +127,8 @@ mod tests {
         for (language, file, text) in [
             ("c", "a.c", "int main(void) { int class = 0; }"),
             ("cpp", "A.CPP", "template <class T> T f() { return {}; }"),
+            ("csharp", "A.cs", "class A { int X { get; set; } }"),
+            ("kotlin", "a.kt", "fun main() { val x = 1 }\n"),
             ("go", "a.go", "package main\nfunc main() {}\n"),
             ("java", "A.java", "record A(int x) {}"),
             ("javascript", "a.mjs", "const f = x => `${x}`;"),

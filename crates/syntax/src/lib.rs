@@ -9,9 +9,11 @@
 
 mod grammar;
 mod names;
+mod normalised;
 mod walk;
 
 pub use grammar::{Grammar, ParseError};
 pub use names::{Code, Mention, Name, NameError, Origin, Source};
+pub use normalised::{NormalToken, Role};
 pub use tree_sitter::{Node, Point, Tree, TreeCursor};
 pub use walk::{Walk, children, walk};

@@ -5,6 +5,7 @@ mod case_writer;
 pub(crate) mod expect;
 pub(crate) mod generate;
 pub(crate) mod judge;
+pub(crate) mod kit;
 pub(crate) mod run;
 pub(crate) mod stress;
 pub(crate) mod tools;

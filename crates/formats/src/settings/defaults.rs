@@ -76,6 +76,7 @@ impl Defaults {
         if self.layers.is_empty() {
             return Ok(ProblemToml {
                 defaults_files: self.places,
+                table,
                 ..own
             });
         }
@@ -89,10 +90,10 @@ impl Defaults {
                 problem: folder,
                 own: settings.path.parent().expect("a file has a folder"),
             };
-            for (key, value) in &mut layer {
-                base.relocate(key, value);
-                inherited.insert(key.clone(), settings.path.clone());
-            }
+            each_path_setting(&mut layer, &mut |key, text| {
+                *text = base.relocate(key, text)
+            });
+            inherited.extend(layer.keys().map(|key| (key.clone(), settings.path.clone())));
             override_with(&mut merged, layer);
         }
         inherited.retain(|key, _| !table.contains_key(key));
@@ -103,7 +104,7 @@ impl Defaults {
                 error.message()
             ))
         };
-        let mut settings: ProblemToml = merged.try_into().map_err(invalid)?;
+        let mut settings: ProblemToml = merged.clone().try_into().map_err(invalid)?;
         for (name, group) in &mut settings.groups {
             group.is_default = !own.groups.contains_key(name);
         }
@@ -112,6 +113,7 @@ impl Defaults {
             inherited,
             default_limits,
             defaults_files: self.places,
+            table: merged,
             ..settings
         })
     }
@@ -162,6 +164,21 @@ fn merge(table: &mut Table, nearer: Table) {
     }
 }
 
+/// Visits each text that may hold paths, with its key.
+pub(crate) fn each_path_setting(table: &mut Table, visit: &mut impl FnMut(&str, &mut String)) {
+    fn enter(key: &str, value: &mut Value, visit: &mut impl FnMut(&str, &mut String)) {
+        match value {
+            Value::Table(table) => each_path_setting(table, visit),
+            Value::Array(items) => items.iter_mut().for_each(|item| enter(key, item, visit)),
+            Value::String(text) if PATH_KEYS.contains(&key) => visit(key, text),
+            _ => {}
+        }
+    }
+    table
+        .iter_mut()
+        .for_each(|(key, value)| enter(key, value, visit));
+}
+
 /// The two folders at which a path in a grader.toml may start.
 struct Base<'a> {
     problem: &'a Path,
@@ -170,20 +187,11 @@ struct Base<'a> {
 }
 
 impl Base<'_> {
-    /// Rewrites the paths in a setting so that they start at the problem's folder.
-    fn relocate(&self, key: &str, value: &mut Value) {
-        match value {
-            Value::Table(table) => table
-                .iter_mut()
-                .for_each(|(key, value)| self.relocate(key, value)),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.relocate(key, item)),
-            Value::String(text) if key == "library" => {
-                *text = self.own.join(&*text).to_string_lossy().into()
-            }
-            Value::String(text) if PATH_KEYS.contains(&key) => {
-                *text = self.path(text).unwrap_or_else(|| self.command(text))
-            }
-            _ => {}
+    /// A setting, with its paths rewritten to start at the problem's folder.
+    fn relocate(&self, key: &str, text: &str) -> String {
+        match key {
+            "library" => self.own.join(text).to_string_lossy().into(),
+            _ => self.path(text).unwrap_or_else(|| self.command(text)),
         }
     }
 

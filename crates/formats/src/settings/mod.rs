@@ -56,6 +56,9 @@ pub(crate) struct ProblemToml {
     /// Every place where a grader.toml is or could be.
     #[serde(skip)]
     defaults_files: Vec<PathBuf>,
+    /// The settings as they are written, with the defaults filled in.
+    #[serde(skip)]
+    pub table: toml::Table,
     schema: Option<i64>,
     solutions: Option<Vec<String>>,
     library: Vec<String>,

@@ -13,6 +13,7 @@ mod overhead;
 mod page;
 mod python;
 mod scale;
+mod similarity;
 mod stress;
 
 use bench::Bench;
@@ -29,6 +30,8 @@ const SECTIONS: &[Section] = &[
     ("repository", scale::repository),
     ("class", class::grading),
     ("page", page::opening),
+    ("similar", similarity::large_class),
+    ("ir-plag", similarity::ir_plag),
     ("python", python::class),
     ("numpy", python::numpy),
     ("cpp", languages::cpp),

@@ -15,6 +15,7 @@ use super::options::{ProblemOptions, RunOptions, ToolOptions, engine_options};
 use super::remembered;
 use super::results::{Publisher, ResultOptions};
 use super::screen::{self, Screen};
+use super::similar::SimilarityOptions;
 use super::status::Status;
 use super::{all, interrupt};
 
@@ -24,10 +25,12 @@ Examples:
   grader grade submissions.zip -p homework3 --all -o graded
   grader grade clones/ -o graded --roster class.csv
   grader grade submissions.zip -o graded --gradebook canvas-export.csv
+  grader grade submissions.zip -o graded --similar --starter skeleton/
   grader grade -o graded
   grader grade submissions.zip -p week3 -o shards/2 --shard 2/8";
 
 #[derive(clap::Args)]
+#[command(mut_arg("starter", |arg| arg.requires("similar")), mut_arg("earlier", |arg| arg.requires("similar")))]
 pub(super) struct Args {
     /// A folder or zip: a file or folder for each student, or a course system's download [default: as
     /// in the last call with this DIR, with its flags]
@@ -53,6 +56,11 @@ pub(super) struct Args {
     /// How long to search for each student's counterexample, and again to shrink it
     #[arg(long, value_name = "TIME", default_value = "3s", value_parser = parse_time, requires = "counterexamples")]
     duration: Duration,
+    /// Find the submissions whose code is most alike, for report.html. No mark depends on it
+    #[arg(long, conflicts_with = "shard")]
+    similar: bool,
+    #[command(flatten)]
+    compared: SimilarityOptions,
     /// Everyone's language, in place of detection
     #[arg(long, value_name = "NAME")]
     language: Option<String>,
@@ -95,7 +103,8 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     options.language.clone_from(&args.language);
     // Students' own test files must never be taken for cases.
     options.problem.skipped = [&args.submissions, &args.output]
-        .iter()
+        .into_iter()
+        .chain(args.compared.paths())
         .flat_map(|path| path.canonicalize())
         .collect();
     let job = Job::Grade {
@@ -113,6 +122,11 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         .iter()
         .try_for_each(|each| reports.check_against(each, &[]))?;
 
+    let problems = Vec::from_iter(settings.iter().map(|each| &each.problem));
+    let comparer = args
+        .similar
+        .then(|| args.compared.comparer(&problems, &settings[0].languages))
+        .transpose()?;
     let rejudge = match args.rejudge.as_deref() {
         None => Rejudge::Nobody,
         Some([]) => Rejudge::Everyone,
@@ -125,11 +139,18 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
             marking: &args.results.marking_files(),
             shard: args.shard,
             rejudge,
+            compared: &Vec::from_iter(args.compared.paths().cloned()),
         },
         &settings,
     )?;
     if let Some(marking) = &grading.marking {
         grader_report::class_files::reserve(marking, &grading.results.output)?;
+    }
+    if args.similar {
+        grading
+            .results
+            .output
+            .reserve(grader_report::class_files::SIMILARITY_JSON.as_ref())?;
     }
     destinations.open(&reports)?;
     remembered::save(&grading.results.output)?;
@@ -164,6 +185,14 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         return Ok(Status::Interrupted);
     }
     let mut report = judged?;
+    if let Some(comparer) = comparer {
+        let found = comparer.compare(grading.download(), Some(&report))?;
+        found
+            .notices
+            .iter()
+            .for_each(|notice| screen::notice(notice));
+        report.similarity = Some(found);
+    }
     let (results, marking) = grading.finish(&mut report)?;
     let publisher = Publisher {
         options: &args.results,

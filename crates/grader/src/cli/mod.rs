@@ -10,6 +10,7 @@ mod generate;
 mod grade;
 mod init;
 mod interrupt;
+mod kit;
 mod last_run;
 pub(crate) mod listen;
 mod logging;
@@ -22,6 +23,7 @@ mod rerun;
 mod results;
 mod run;
 mod screen;
+mod similar;
 
 mod status;
 mod stress;
@@ -84,6 +86,12 @@ enum Command {
     /// Judge a class, and write its gradebook, feedback and report
     #[command(after_help = grade::EXAMPLES)]
     Grade(grade::Args),
+    /// Find the submissions in a class whose code is most alike
+    #[command(after_help = similar::EXAMPLES)]
+    Similar(similar::Args),
+    /// Write the part of a problem that students may have
+    #[command(after_help = kit::EXAMPLES)]
+    Kit(kit::Args),
     /// Join the shards of a class that was graded on several machines
     #[command(after_help = merge::EXAMPLES)]
     Merge(merge::Args),
@@ -125,6 +133,7 @@ impl Command {
             // Ctrl-C must end a prompt at once, and no file is written in more than one step.
             Self::Add(args) => return logging::start(args.run.log.verbose),
             Self::Expect(args) => &args.run.log,
+            Self::Kit(args) => &args.run.log,
             Self::Stress(args) => &args.run.log,
             Self::Generate(args) => &args.run.log,
             Self::Verify(args) => &args.run.log,
@@ -162,6 +171,8 @@ pub(crate) fn run() -> ExitCode {
         Command::Listen(args) => listen::run(args),
         Command::Grade(args) => grade::run(args),
         Command::Merge(args) => merge::run(args),
+        Command::Similar(args) => similar::run(args),
+        Command::Kit(args) => kit::run(args),
         Command::Expect(args) => expect::run(args),
         Command::Stress(args) => stress::run(args),
         Command::Generate(args) => generate::run(args),

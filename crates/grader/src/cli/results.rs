@@ -168,6 +168,10 @@ impl Publisher<'_> {
         };
         self.screen
             .prose(&terminal::class_summary(report, &run, self.screen.width()));
+        if let Some(found) = &report.similarity {
+            self.screen
+                .print(&format!("\n{}", terminal::similarity::summary(found)));
+        }
         for error in &report.notices.errors {
             screen::error(error);
         }

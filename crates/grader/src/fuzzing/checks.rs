@@ -7,6 +7,19 @@ use grader_syntax::{Code, Grammar, Source};
 pub(super) fn code_or_log(data: &[u8]) {
     let text = String::from_utf8_lossy(data);
     for grammar in Grammar::ALL {
+        let lines = Vec::from_iter(
+            grammar
+                .normal_tokens(&text)
+                .into_iter()
+                .flatten()
+                .map(|token| token.line),
+        );
+        assert!(
+            lines.is_sorted()
+                && lines
+                    .iter()
+                    .all(|line| (1..=text.split('\n').count()).contains(line))
+        );
         let sources = Vec::from_iter(Source::parse("a".as_ref(), grammar, &text).ok());
         let code = Code::new(&sources);
         for name in ["sort", "std::sort", "for", "stdlib.h"] {

@@ -32,7 +32,7 @@ fn every_installed_language_is_tried() {
 fn each_gap_comes_with_its_remedy() {
     let desk = desk_with(&[(
         "problem.toml",
-        "[languages.kotlin]\nextensions = ['kt']\nrun = 'kotlin {source}'\n[[check]]\nname = 'style'\ncommand = 'ktlint'",
+        "[languages.ruby]\nextensions = ['rb']\nrun = 'ruby {source}'\n[[check]]\nname = 'style'\ncommand = 'ktlint'",
     )]);
     script(&desk, "../tools/bin/gcc", "echo out of order >&2; exit 1");
     let mut command = desk.command(GRADER);
@@ -49,5 +49,5 @@ fn each_gap_comes_with_its_remedy() {
         .says("✗ junit5 ")
         .says("apt install valgrind")
         .says("check/style `ktlint` is not on PATH")
-        .says("`kotlin` is not on PATH");
+        .says("`ruby` is not on PATH");
 }

@@ -40,9 +40,9 @@ fn scores_add_up_under_all_groups_and_prerequisites() {
     }
     let results = test(&desk, &["cat"]).exits(1).json();
     let groups = json!([
+        ["sample", 10.0, 10.0],
         ["each", 10.0, 20.0],
         ["locked", 0.0, 40.0],
-        ["sample", 10.0, 10.0],
         ["strict", 0.0, 30.0]
     ]);
     assert_eq!(scored(&results), groups);

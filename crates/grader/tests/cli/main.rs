@@ -1,6 +1,8 @@
 //! End-to-end tests: the real `grader` executable, on real programs and real folders.
 
 mod desk;
+mod kit;
+mod similar;
 
 mod bundled;
 mod class;

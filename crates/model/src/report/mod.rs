@@ -10,6 +10,7 @@ mod evidence;
 mod homework;
 mod mismatch;
 mod provenance;
+mod similarity;
 mod submission;
 mod summary;
 mod violation;
@@ -25,6 +26,7 @@ pub use mismatch::{Difference, Excerpt, Line, LineEnd, Mismatch, MismatchKind, Q
 use oj_sandbox::Level;
 pub use provenance::{Conditions, Provenance};
 use serde::{Deserialize, Serialize};
+pub use similarity::*;
 pub use submission::{Counterexample, ManualCommands, NotRun, Sources, Submission};
 pub use summary::{CaseCommand, CaseSummary, ProblemSummary};
 pub use violation::{MemoryFault, SourceLine, Violation};
@@ -51,6 +53,9 @@ pub struct Report {
     /// Names the state of review.csv that the marks were made from.
     #[serde(default)]
     pub review_revision: Option<String>,
+    /// Present if the class's submissions were compared with each other.
+    #[serde(skip)]
+    pub similarity: Option<Similarity>,
     /// Why one of many problems couldn't be judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,

@@ -6,6 +6,7 @@ mod conditions;
 mod marks;
 #[cfg(test)]
 mod schema;
+pub mod similarity;
 pub mod stress;
 pub mod suite;
 pub mod verify;

@@ -110,3 +110,11 @@ fn the_published_schema_of_a_suite_is_current() {
         &derived::<super::suite::SuiteJson<()>>("grader suite"),
     );
 }
+
+#[test]
+fn the_published_schema_of_similarity_is_current() {
+    assert_published(
+        "similarity.schema.json",
+        &derived::<super::similarity::SimilarityJson>("grader similarity"),
+    );
+}

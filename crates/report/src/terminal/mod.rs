@@ -7,6 +7,7 @@ pub mod expect;
 mod failure;
 mod matrix;
 pub mod run;
+pub mod similarity;
 pub mod stress;
 pub mod suite;
 mod summary;

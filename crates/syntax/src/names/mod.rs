@@ -238,6 +238,6 @@ impl<'a> Code<'a> {
     }
 }
 
-fn is_one_of(word: &str, list: &str) -> bool {
+pub(crate) fn is_one_of(word: &str, list: &str) -> bool {
     list.split_ascii_whitespace().any(|own| own == word)
 }

@@ -46,7 +46,11 @@ fn parse<'a>(
         Some(Grammar::C) if source.name.extension() != Some("c".as_ref()) && has_cpp() => {
             Grammar::Cpp
         }
-        grammar => grammar.ok_or_else(|| CheckError::UnknownLanguage(name()))?,
+        // What defines or imports a name in these isn't known, so a check could be wrong.
+        None | Some(Grammar::CSharp | Grammar::Kotlin) => {
+            return Err(CheckError::UnknownLanguage(name()));
+        }
+        Some(grammar) => grammar,
     };
     Source::parse(&source.name, grammar, &source.text)
         .map_err(|why| CheckError::Unparsed(name(), why))

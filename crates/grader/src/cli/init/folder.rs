@@ -13,21 +13,7 @@ pub(in crate::cli) fn fill<T>(
     folder: &Path,
     write: impl FnOnce(&Path) -> io::Result<T>,
 ) -> anyhow::Result<T> {
-    let failed = |cause: io::Error| {
-        let remedy = write_remedy(&cause, "name a new folder in a place that you can write to");
-        let folder = folder.display();
-        anyhow!("can't write a problem in {folder}: {cause}; {remedy}")
-    };
-    let (base, missing) = split_at_missing(folder)?;
-    if missing.as_os_str().is_empty()
-        && let Some(occupant) = occupant(&base).map_err(failed)?
-    {
-        bail!(
-            "{} already holds {}, and nothing is ever overwritten or mixed; name a new or empty folder",
-            folder.display(),
-            occupant.display()
-        );
-    }
+    let (base, missing) = check(folder)?;
     let attempt = || {
         // A rename needs the temporary folder to be on the same file system.
         let staging = TempFolder::new_in(&base)?;
@@ -35,10 +21,32 @@ pub(in crate::cli) fn fill<T>(
         move_all(&staging.folder, &base)?;
         Ok(written)
     };
-    attempt().map_err(failed)
+    attempt().map_err(|cause| failure(folder, &cause))
 }
 
-/// The deepest folder on the way to `folder` that exists, and the rest of the way.
+/// Fails unless `folder` is new or empty. Gives the deepest folder on the way that exists, and the rest of the way.
+pub(in crate::cli) fn check(folder: &Path) -> anyhow::Result<(PathBuf, PathBuf)> {
+    let (base, missing) = split_at_missing(folder)?;
+    if missing.as_os_str().is_empty()
+        && let Some(occupant) = occupant(&base).map_err(|cause| failure(folder, &cause))?
+    {
+        bail!(
+            "{} already holds {}, and nothing is ever overwritten or mixed; name a new or empty folder",
+            folder.display(),
+            occupant.display()
+        );
+    }
+    Ok((base, missing))
+}
+
+fn failure(folder: &Path, cause: &io::Error) -> anyhow::Error {
+    let remedy = write_remedy(cause, "name a new folder in a place that you can write to");
+    anyhow!(
+        "can't write a problem in {}: {cause}; {remedy}",
+        folder.display()
+    )
+}
+
 fn split_at_missing(folder: &Path) -> anyhow::Result<(PathBuf, PathBuf)> {
     let exists = |above: &&Path| above.symlink_metadata().is_ok();
     let found = folder.ancestors().find(exists);

@@ -3,6 +3,7 @@
 mod browser;
 mod finding;
 mod reviewing;
+mod similar;
 
 use std::fs;
 

@@ -9,10 +9,12 @@ import { drawOverview } from "./overview.js";
 import { drawPatterns } from "./patterns.js";
 import { followPrinting } from "./print.js";
 import { followSaving } from "./saving.js";
+import { drawSimilar } from "./similar.js";
 import { followViews } from "./views.js";
 
 drawOverview();
 drawPatterns();
+drawSimilar();
 drawMatrix();
 // A view steps through the listing, so the listing must hear of a new address first.
 followListing();
