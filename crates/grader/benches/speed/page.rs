@@ -10,7 +10,7 @@ pub(crate) fn opening(bench: &Bench) {
     for student in 0..1000 {
         // There are 50 programs, each wrong in its own way on half of the cases.
         let source = SUM.replace("a + b", &format!("a + b + a % 2 * {}", student % 50));
-        bench.write(&format!("class/s{student}.c"), source);
+        bench.write(&format!("class/s{student}/main.c"), source);
     }
     expect(
         bench

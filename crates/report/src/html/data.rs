@@ -1,7 +1,7 @@
 //! The class as the page's scripts take it. `page/data.js` has the same types.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use grader_class::{explain_mark, hand_in_time};
 use grader_model::{
@@ -67,7 +67,8 @@ struct StudentData<'a> {
     name: Option<String>,
     roster_id: Option<String>,
     late: bool,
-    language: Option<&'a str>,
+    /// The parts of a homework may be in several languages.
+    language: String,
     verdict: Verdict,
     score: Option<f64>,
     mark: Option<f64>,
@@ -258,6 +259,11 @@ impl<'a> Tables<'a> {
             .collect();
         let fingerprint = submission.fingerprint.as_deref();
         let limits = submission.limits;
+        let languages = BTreeSet::from_iter(
+            programs
+                .iter()
+                .filter_map(|(_, own)| own.language.as_deref()),
+        );
         let cpu = |case: &CaseResult| case.usage.map_or(0, |usage| usage.cpu.as_micros());
         let memory = |case: &CaseResult| case.usage.map_or(0, |usage| usage.memory.0 >> 10);
         StudentData {
@@ -265,7 +271,7 @@ impl<'a> Tables<'a> {
             name: student.name.as_deref().map(words::name),
             roster_id: student.roster_id.as_deref().map(escape_control),
             late: submission.is_late(),
-            language: submission.language.as_deref(),
+            language: Vec::from_iter(languages).join(", "),
             verdict: submission.verdict,
             score: submission.points(),
             mark: submission.mark(),

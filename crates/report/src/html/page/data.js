@@ -18,7 +18,7 @@
  * @property {string | null} name
  * @property {string | null} rosterId
  * @property {boolean} late
- * @property {string | null} language
+ * @property {string} language
  * @property {Verdict} verdict
  * @property {number | null} score
  * @property {number | null} mark

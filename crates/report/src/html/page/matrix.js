@@ -2,7 +2,7 @@
 
 import { go, link } from "./address.js";
 import { MEANINGS, VERDICTS, hasNamesake, isWaiting, nameOf, report, showPoints, verdictOn } from "./data.js";
-import { isEdited } from "./edits.js";
+import { isEdited, unappliedEdits } from "./edits.js";
 import { badge, byId, make, quiet, signOf } from "./elements.js";
 import { HEADINGS, listing } from "./listing.js";
 
@@ -44,7 +44,15 @@ export function drawMatrix() {
   matrix.onscroll = drawRows;
   new ResizeObserver(drawRows).observe(matrix);
   document.addEventListener("relisted", showListing);
-  document.addEventListener("edited", redrawRows);
+  let edited = "";
+  document.addEventListener("edited", () => {
+    // Most keys that are typed change no row, and drawing the rows is slow.
+    const before = edited;
+    edited = unappliedEdits()
+      .map(({ student }) => student.id)
+      .join();
+    if (edited !== before) redrawRows();
+  });
 }
 
 /**
