@@ -38,7 +38,7 @@ mod unit;
 pub use crate::answers::{WriteError, write_answers};
 pub use error::{FormatMarker, ProblemError};
 pub use filter::select_cases;
-pub use kit::{Kit, KitError, KitPrograms, check_kit, place_in_kit};
+pub use kit::{KNOWN_SOLUTIONS, Kit, KitError, KitPrograms, check_kit, place_in_kit};
 pub use load::{
     FoundProblem, LoadOptions, SharedFolderPart, find_problems, load_problem, settings_alone,
     whole_problem,

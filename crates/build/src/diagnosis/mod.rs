@@ -174,7 +174,7 @@ impl Diagnosis {
     }
 
     fn find_exception(&self, stderr: &Captured, needs_trace: bool) -> Option<String> {
-        if let Some(SanitizerReport { kind, text }) = SanitizerReport::find(stderr) {
+        if let Some(SanitizerReport { kind, text, .. }) = SanitizerReport::find(stderr) {
             let tool = regex!(r"\w+Sanitizer")
                 .find(text.lines().next()?)
                 .filter(|it| !text[it.end()..].starts_with(": ABRT"));

@@ -6,12 +6,16 @@ use crate::pattern::regex;
 
 /// The lines of a report that are shown.
 const EXCERPT_LINES: usize = 10;
+/// Of those, the most that go to what the program itself wrote last.
+const OWN_LINES: usize = 4;
 
 pub(super) struct SanitizerReport {
     /// What went wrong, such as "heap-buffer-overflow".
     pub kind: String,
     /// The report, from its first line on.
     pub text: String,
+    /// What was written before the report.
+    before: String,
 }
 
 impl SanitizerReport {
@@ -35,6 +39,7 @@ impl SanitizerReport {
         Some(Self {
             kind,
             text: report.into(),
+            before: before.into(),
         })
     }
 }
@@ -48,24 +53,29 @@ fn reason_for_abort(text: &str) -> Option<String> {
     Some(Vec::from_iter(words).join(" "))
 }
 
-/// The start of a sanitizer's report, less the frames in system libraries. The end of a long report
-/// says nothing of where the fault is.
+/// The program's last lines and the start of a sanitizer's report, less the frames in system libraries.
+/// The end of a long report says nothing of where the fault is.
 pub fn sanitizer_excerpt(stderr: &Captured) -> Option<Vec<u8>> {
     let report = SanitizerReport::find(stderr)?;
-    let is_noise =
-        regex!(r"^\s*$|^\s*#\d+ (?:.* )?\(?(?:/usr/|/lib|\.\./|<null>)|^\s*#\d+ .*\+0x\w+\)");
+    let is_noise = regex!(
+        r"^\s*$|^\s*#\d+ (?:.* )?\(?(?:/usr/|/lib|\.\./|<null>|(?:assert|csu|nptl|stdlib)/\w+\.c:)|^\s*#\d+ .*\+0x\w+\)"
+    );
     let lines = report.text.lines().filter(|line| !is_noise.is_match(line));
-    let lines = lines
-        .take_while(|line| !line.starts_with("SUMMARY"))
-        .take(EXCERPT_LINES);
+    let lines =
+        lines.take_while(|line| !line.starts_with("SUMMARY") && !line.contains("can not provide"));
+    let starts_report = regex!(r"^(?:/usr/|={20}|\w+Sanitizer:)");
+    let own = Vec::from_iter(
+        report
+            .before
+            .lines()
+            .take_while(|line| !starts_report.is_match(line)),
+    );
+    let own = &own[own.len().saturating_sub(OWN_LINES)..];
     // Addresses and process ids would make every run's feedback differ.
     let varying = regex!(r"==\d+==| at pc .*| \(pc .*|(0x)[0-9a-f]{6,}");
-    Some(
-        String::from_iter(
-            lines.map(|line| varying.replace_all(line, "$1").replace("0x", "0x…") + "\n"),
-        )
-        .into(),
-    )
+    let steady = lines.map(|line| varying.replace_all(line, "$1").replace("0x", "0x…"));
+    let all = own.iter().map(|&line| line.to_owned()).chain(steady);
+    Some(String::from_iter(all.take(EXCERPT_LINES).map(|line| line + "\n")).into())
 }
 
 #[cfg(test)]
@@ -89,6 +99,6 @@ mod tests {
         stderr.push(b"    #0 0x7f1234567890 in memcpy ../../src/libsanitizer/a.inc:9\n    #1 0x55d123456789 in main sol.c:12\n");
         stderr.push(&b"  shadow bytes\n".repeat(2000));
         let excerpt = String::from_utf8(sanitizer_excerpt(&stderr).unwrap()).unwrap();
-        assert!(excerpt.starts_with("ERROR: AddressSanitizer: heap-use-after-free on address 0x…\n    #1 0x… in main sol.c:12\n"), "{excerpt}");
+        assert!(excerpt.starts_with("debug\nERROR: AddressSanitizer: heap-use-after-free on address 0x…\n    #1 0x… in main sol.c:12\n"), "{excerpt}");
     }
 }

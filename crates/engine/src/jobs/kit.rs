@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use grader_build::{ProgramSpec, paths_named_by};
 use grader_formats::{
-    Kit, KitError, KitPrograms, LoadOptions, check_kit, load_problem, place_in_kit,
+    KNOWN_SOLUTIONS, Kit, KitError, KitPrograms, LoadOptions, check_kit, load_problem, place_in_kit,
 };
 use grader_model::{Audience, Case, LimitSettings, Limits, Report, Verdict};
 
@@ -161,7 +161,7 @@ impl Engine<'_> {
                     .solutions
                     .iter()
                     .flatten()
-                    .map(|it| (it, "a known solution")),
+                    .map(|it| (it, KNOWN_SOLUTIONS)),
             )
             .chain(validators)
             .flat_map(|(program, role)| {

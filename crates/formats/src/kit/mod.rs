@@ -21,6 +21,10 @@ use crate::scan::names::readable;
 
 /// The kit's folder for what lies above the problem's own.
 const SHARED: &str = "shared";
+/// More withheld programs of one role than this are only counted.
+const NAMED_PROGRAMS: usize = 3;
+/// The role of the programs that a problem keeps to check its cases.
+pub const KNOWN_SOLUTIONS: &str = "known solutions";
 
 /// Why a problem has no kit.
 #[derive(Debug, thiserror::Error)]
@@ -34,7 +38,7 @@ pub enum KitError {
     NothingVisible(String),
     #[error("{} lists visible and hidden cases together, so no kit was written; move the hidden ones to [[case]] tables in problem.toml", .0.display())]
     MixedFile(PathBuf),
-    #[error("{user} needs {}, which students must not have, so no kit was written; move what it uses to a file of its own", path.display())]
+    #[error("{user} needs {}, which is or holds what students must not have, so no kit was written; move what it uses to a place of its own", path.display())]
     NeedsSecret { user: &'static str, path: PathBuf },
 
     #[error(
@@ -89,7 +93,7 @@ impl Kit {
         }
         let mut secret_programs = programs.secret;
         let known = known_solutions(problem)?.solutions.into_iter();
-        secret_programs.extend(known.map(|it| (it.program.path, "a known solution")));
+        secret_programs.extend(known.map(|it| (it.program.path, KNOWN_SOLUTIONS)));
         secret_programs.retain(|(path, _)| !problem.folder.starts_with(path));
         let mut packer = Packer {
             problem,
@@ -122,7 +126,7 @@ impl Kit {
             .library
             .iter()
             .chain(package_includes)
-            .for_each(|folder| packer.add_folder(folder));
+            .try_for_each(|folder| packer.add_needed("`library`", folder))?;
         let settings = settings::for_students(problem, limits)?;
         packer
             .kit
@@ -185,10 +189,11 @@ impl Packer<'_> {
     }
 
     fn add_needed(&mut self, user: &'static str, path: &Path) -> Result<(), KitError> {
-        match self.is_secret(path) {
+        // A folder that holds the problem holds its drafts too, and perhaps other problems.
+        match self.is_secret(path) || self.problem.folder.starts_with(resolved(path)) {
             true => Err(KitError::NeedsSecret {
                 user,
-                path: self.problem.shown(path),
+                path: resolved(path),
             }),
             false => {
                 self.add_folder(path);
@@ -207,11 +212,10 @@ impl Packer<'_> {
                 .or_default()
                 .insert(place_in_kit(problem, path).display().to_string());
         }
-        lines.extend(
-            roles
-                .into_iter()
-                .map(|(role, names)| format!("{role}: {}", some_of(&Vec::from_iter(names)))),
-        );
+        lines.extend(roles.into_iter().map(|(role, names)| match names.len() {
+            ..=NAMED_PROGRAMS => format!("{role}: {}", Vec::from_iter(names).join(", ")),
+            count => format!("{role}: {count} files"),
+        }));
         let is_listed = |path: &PathBuf| {
             let name = place_in_kit(problem, path);
             let mut secrets = self

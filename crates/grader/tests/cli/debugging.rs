@@ -12,7 +12,7 @@ fn a_crash_is_run_again_with_sanitizers_and_keeps_its_verdict() {
     for level in contained_levels() {
         let run = desk.test(&["sol.c", "--sandbox", level]);
         run.is("RE")
-            .says("a debug build shows store to null pointer of type 'int' at sol.c:7: *p = 1;");
+            .says("in a debug build: store to null pointer of type 'int' at sol.c:7: *p = 1;");
         assert!(
             run.case(0)["message"]
                 .as_str()

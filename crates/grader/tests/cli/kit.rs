@@ -144,7 +144,12 @@ hidden = true
     desk.write("hw/problem.toml", settings.replace("words.txt", "gen.py"));
     desk.grader(&["kit", "other", "-p", "hw"])
         .exits(2)
-        .says("`include` needs hw/gen.py");
+        .says("`include` needs")
+        .says("hw/gen.py");
+    desk.write("hw/problem.toml", format!("library = ['.']\n{settings}"));
+    desk.grader(&["kit", "other", "-p", "hw"])
+        .exits(2)
+        .says("`library` needs");
     assert!(!desk.path("other").exists());
 }
 

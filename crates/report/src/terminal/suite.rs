@@ -4,15 +4,13 @@ use std::time::Duration;
 
 use grader_engine::{Check, CheckStatus, Suite, Verification};
 use grader_model::{
-    Audience, Report, Submission, Verdict, counted, escape_control, first_line, points, show_time,
-    some_of,
+    Report, Submission, Verdict, counted, escape_control, first_line, points, show_time, some_of,
 };
 
-use super::failure::case_details;
-use super::summary::passing_stderr;
+use super::summary::{explained, passing_stderr};
 use super::{
-    BAD, BOLD, DIM, GOOD, WARNING, bold, compile_failure, explanation, labelled, padded,
-    verdict_code, verdict_counts, verify,
+    BAD, BOLD, DIM, GOOD, WARNING, bold, compile_failure, labelled, padded, verdict_code,
+    verdict_counts, verify,
 };
 use crate::baseline::{CaseChange, Changes, ObjectiveChange};
 
@@ -119,16 +117,14 @@ pub fn summary(
         Some(match &submission.compile_error {
             Some(error) => compile_failure(Verdict::CompileError, &name, error, width),
             None => {
-                let body = explanation(
-                    case,
-                    submission.commands.as_ref(),
-                    result,
-                    Audience::Judge,
-                    width,
-                );
                 let command = escape_control(&rerun(report, &case.name));
-                case_details(&format!("{name} on {}", case.name), result, &body, width)
-                    + &format!("  {DIM}rerun{DIM:#} {command}\n")
+                explained(
+                    &format!("{name} on {}", case.name),
+                    case,
+                    submission,
+                    result,
+                    width,
+                ) + &format!("  {DIM}rerun{DIM:#} {command}\n")
             }
         })
     };

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use grader_engine::Setup;
 use grader_model::{
-    Answer, Audience, Case, CaseAndResult, CaseSummary, GroupScore, Problem, Report, Sample,
-    Submission, Usage, Verdict, counted, escape_control, points, show_limit, show_time,
+    Answer, Audience, Case, CaseAndResult, CaseResult, CaseSummary, GroupScore, Problem, Report,
+    Sample, Submission, Usage, Verdict, counted, escape_control, points, show_limit, show_time,
 };
 use unicode_width::UnicodeWidthStr;
 
@@ -100,14 +100,7 @@ pub fn summary(
     }
     let detailed = worth_detailing(&failures);
     for (case, result) in detailed.iter().map(|&index| failures[index]) {
-        let body = explanation(
-            case,
-            submission.commands.as_ref(),
-            result,
-            Audience::Judge,
-            width,
-        );
-        blocks.push(case_details(&case.name, result, &body, width));
+        blocks.push(explained(&case.name, case, submission, result, width));
     }
     if let more @ 1.. = failures.len() - detailed.len() {
         let more = counted(more, "more failure");
@@ -142,16 +135,7 @@ pub fn first_failure(report: &Report, submission: &Submission, width: usize) -> 
         .find(|(_, result)| result.verdict.is_failure());
     match (&submission.compile_error, failed) {
         (Some(error), _) => compile_failure(Verdict::CompileError, &submission.id, error, width),
-        (None, Some((case, result))) => {
-            let body = explanation(
-                case,
-                submission.commands.as_ref(),
-                result,
-                Audience::Judge,
-                width,
-            );
-            case_details(&case.name, result, &body, width)
-        }
+        (None, Some((case, result))) => explained(&case.name, case, submission, result, width),
         (None, None) => verdict_line(submission, report.interrupted),
     }
 }
@@ -299,4 +283,21 @@ fn extremes(report: &Report, submission: &Submission) -> String {
         row("error", format!("{error:.1e} at most"), case);
     }
     text
+}
+/// A failed case in full, under `title`.
+pub(super) fn explained(
+    title: &str,
+    case: &CaseSummary,
+    submission: &Submission,
+    result: &CaseResult,
+    width: usize,
+) -> String {
+    let body = explanation(
+        case,
+        submission.commands.as_ref(),
+        result,
+        Audience::Judge,
+        width,
+    );
+    case_details(title, result, &body, width)
 }

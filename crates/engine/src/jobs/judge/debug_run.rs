@@ -41,7 +41,7 @@ impl Judging<'_> {
         let finding = self.run_with_sanitizers(runnable, &self.cases()[index])?;
         results[index]
             .hints
-            .insert(0, Hint::new(format!("a debug build shows {finding}")));
+            .insert(0, Hint::new(format!("in a debug build: {finding}")));
         Some(index)
     }
 
