@@ -145,7 +145,7 @@ impl BuildError {
         Self::Compile(CompileError::without_log(summary).into())
     }
 
-    pub(crate) fn unreadable(path: &Path, cause: io::Error) -> Self {
+    pub fn unreadable(path: &Path, cause: io::Error) -> Self {
         let cause = format!("can't read {}: {cause}", path.display());
         Self::usage(cause, "check its name and permissions")
     }

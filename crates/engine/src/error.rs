@@ -9,6 +9,7 @@ use grader_compare::AnswerError;
 use grader_files::CaseFileError;
 use grader_files::archive::ArchiveError;
 use grader_formats::{KitError, ProblemError};
+use grader_input::Unsatisfied;
 use grader_model::{NotRun, UnitError, counted};
 use oj_sandbox::Bytes;
 
@@ -46,6 +47,20 @@ pub enum EngineError {
         "no sandbox works here, so students' programs could read the answers and all your files; `grader doctor` says why, and --sandbox off grades anyway"
     )]
     NoSandbox,
+    #[error("{0}: {1}")]
+    Unsatisfied(String, Unsatisfied),
+    #[error(
+        "this needs a generator, and there is none; describe the [input] in problem.toml, or pass --generator PROGRAM"
+    )]
+    MissingGenerator,
+    #[error(
+        "--mutants changes the reference's source, and {0} has none to change; pass --reference with a source in C, C++, Go, Java, JavaScript, Python or Rust"
+    )]
+    NoSourceToMutate(String),
+    #[error("{path} {1}; pass --reference with a smaller source", path = .0.display())]
+    Unparsed(PathBuf, grader_syntax::ParseError),
+    #[error("`{0}` is not one of the problem's known solutions; {1}")]
+    NoSuchSolution(String, String),
     #[error("this needs a {0}, and there is none; pass --{0} PROGRAM or set `{0}` in problem.toml")]
     MissingTool(Role),
     #[error("{0}, and there is none; {NAME_A_REFERENCE}")]
@@ -135,7 +150,7 @@ pub enum EngineError {
     Unwritable(PathBuf, io::Error),
     #[error("the seeds ran out after {added} of {wanted} cases; start from a lower --seed")]
     SeedsRanOut { added: usize, wanted: usize },
-    #[error("{} gave only {added} of {wanted} new inputs; check that the generator uses its seed, or lower --count, or start from another --seed", counted(*.seeds, "seed"))]
+    #[error("{} gave only {added} of {wanted} new inputs; check that the generator uses its seed and that so many inputs exist, or lower --count, or start from another --seed", counted(*.seeds, "seed"))]
     TooFewInputs {
         seeds: usize,
         added: usize,

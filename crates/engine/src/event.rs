@@ -78,6 +78,7 @@ pub enum Stage<'a> {
     Answers,
     Solutions,
     AnswersAgain,
+    Mutants,
 }
 
 impl Setup<'_> {

@@ -48,10 +48,14 @@ pub use jobs::run::{RunOptions, RunReport, RunSource};
 #[cfg(feature = "fuzzing")]
 pub use jobs::stress::fuzzing;
 pub use jobs::stress::{
-    Finding, SavedFinding, SeedRange, StressInput, StressOptions, StressReport, StressResult,
+    Finding, Measurement, SavedFinding, SeedRange, Slowest, StressInput, StressOptions,
+    StressReport, StressResult,
 };
 pub use jobs::tools::ToolFailure;
-pub use jobs::verify::{Check, CheckStatus, CheckedSolution, Remark, Topic, Verification};
+pub use jobs::verify::{
+    Check, CheckStatus, CheckedSolution, MutantOptions, Mutants, Remark, Survivor, Topic,
+    Verification, VerifyOptions,
+};
 use oj_sandbox::{Level, Sandbox, WarmUp};
 pub use run::{Machine, Role, Runnable};
 pub use scheduler::default_jobs;

@@ -41,6 +41,12 @@ impl Seed {
     }
 }
 
+impl From<Seed> for u64 {
+    fn from(seed: Seed) -> Self {
+        seed.0.into()
+    }
+}
+
 impl Default for Seed {
     fn default() -> Self {
         Self::FIRST

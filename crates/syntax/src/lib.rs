@@ -8,11 +8,13 @@
 #![allow(missing_docs)]
 
 mod grammar;
+mod mutate;
 mod names;
 mod normalised;
 mod walk;
 
 pub use grammar::{Grammar, ParseError};
+pub use mutate::{Mutation, mutations};
 pub use names::{Code, Mention, Name, NameError, Origin, Source};
 pub use normalised::{NormalToken, Role};
 pub use tree_sitter::{Node, Point, Tree, TreeCursor};

@@ -216,6 +216,33 @@ impl ProgramSpec {
         self.of_problem || self.is_known || self.packaged.is_some()
     }
 
+    /// The source file or the folder that the program is built from, if it is built.
+    pub fn source_path(&self) -> Option<&Path> {
+        self.target.path().filter(|_| {
+            matches!(
+                self.target,
+                SpecKind::Source { .. } | SpecKind::Folder { .. }
+            )
+        })
+    }
+
+    /// The same program, built from a copy of its own folder's files in the canonical `folder`.
+    pub fn moved_to(&self, folder: &Path) -> Self {
+        let (mut moved, own) = (self.clone(), self.own_folder());
+        if let SpecKind::Source { file: path, .. } | SpecKind::Folder { folder: path, .. } =
+            &mut moved.target
+        {
+            *path = folder
+                .iter()
+                .chain(path.strip_prefix(own).unwrap_or(path))
+                .collect();
+            if let Some(packaged) = &mut moved.packaged {
+                packaged.path.clone_from(path);
+            }
+        }
+        moved.shown_as(from_current_folder(own))
+    }
+
     /// Shows the program's own folder as `folder` in every message.
     pub fn shown_as(self, folder: &Path) -> Self {
         Self {

@@ -42,7 +42,9 @@ pub(crate) use patterns::check_answers;
 pub use summary::FailedCase;
 pub(crate) use summary::summary_of;
 use unjudged::Sampled;
-pub(crate) use validators::{InputRejection, ValidatorInfo, ValidatorRunners, Validators};
+pub(crate) use validators::{
+    DescribedValidator, InputRejection, ValidatorInfo, ValidatorRunners, Validators,
+};
 
 use crate::run::{
     Context, Execution, Invocation, RunError, RunInput, Runnable, Runner, Spool, Text, evidence_of,
@@ -210,6 +212,33 @@ impl<'a> CaseJudge<'a> {
         Ok((
             unjudged::keep(result, start, || Some(answer.sample(self.context))),
             output,
+        ))
+    }
+
+    /// Judges the solution on an input that has no answer. Only a crash, a limit or a checker can fail it.
+    pub(crate) fn judge_without_answer(
+        &mut self,
+        input: &[u8],
+        cancelled: Cancelled,
+    ) -> Result<(CaseResult, Vec<u8>), RunError> {
+        if self.problem.interactor.is_some() || self.problem.passes.get() > 1 {
+            return self.judge_input(input, &[], cancelled);
+        }
+        let given = RunInput::Bytes(input);
+        let invocation = Invocation::solution(self.problem, given, given.stdin(), Bytes(0));
+        let (mut run, output) = self.solution.run(&invocation, cancelled, read_all)?;
+        let result = match (run.failure.take(), &output) {
+            (Some(cause), _) => failed(cause),
+            (None, None) => failed(missing_output_file(self.problem)),
+            // A checker that reads the answer gets the program's own output, which it can still find invalid.
+            (None, Some(output)) if !self.checkers.is_empty() => {
+                return self.judge_input(input, output, cancelled);
+            }
+            (None, Some(_)) => accepted(Credit::Full),
+        };
+        Ok((
+            self.complete(given, result, &run, None)?,
+            output.unwrap_or_default(),
         ))
     }
 

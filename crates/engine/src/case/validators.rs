@@ -1,11 +1,17 @@
 //! Runs a problem's input validators, all of which must accept.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use grader_build::BuildError;
-use grader_model::{Cause, Sample, ValidExit};
+use grader_input::Description;
+use grader_model::{Cause, DescribedInput, Problem, Sample, ValidExit};
 use oj_sandbox::{Exit, Signal};
 
 use crate::error::EngineError;
-use crate::run::{Context, Invocation, Role, RunArgs, RunError, RunInput, Runnable, Runner};
+use crate::run::{
+    Context, Invocation, Role, RunArgs, RunError, RunInput, Runnable, Runner, read_all,
+};
 use crate::scheduler::Cancelled;
 
 /// How ICPC validators say that an input is valid.
@@ -20,6 +26,7 @@ pub(crate) struct Validators<T = Runnable> {
     pub runnable: Vec<(T, ValidatorInfo)>,
     /// The name of each validator that can't be run here, and why. These never count as having accepted.
     pub skipped: Vec<(String, String)>,
+    pub described: Option<DescribedValidator>,
 }
 
 #[derive(Clone)]
@@ -29,6 +36,16 @@ pub(crate) struct ValidatorInfo {
     /// The validator's key in [`Rules::validator_args`].
     pub key: Option<String>,
     pub valid: ValidExit,
+}
+
+/// Checks inputs against `[input]`, in process.
+#[derive(Clone)]
+pub(crate) struct DescribedValidator {
+    pub input: Arc<DescribedInput>,
+    /// If the problem names a validator of its own, only the groups that add constraints are checked.
+    pub checks_all: bool,
+    /// The group that an input which is no case yet will join.
+    pub destination: Option<(String, Arc<Description>)>,
 }
 
 /// A validator's refusal.
@@ -41,13 +58,18 @@ pub(crate) struct InputRejection {
 }
 
 /// One worker's sandboxes for the validators.
-pub(crate) struct ValidatorRunners<'a>(Vec<(Runner<'a>, &'a ValidatorInfo)>);
+pub(crate) struct ValidatorRunners<'a> {
+    context: &'a Context<'a>,
+    programs: Vec<(Runner<'a>, &'a ValidatorInfo)>,
+    described: Option<&'a DescribedValidator>,
+}
 
 impl<T> Default for Validators<T> {
     fn default() -> Self {
         Self {
             runnable: Vec::new(),
             skipped: Vec::new(),
+            described: None,
         }
     }
 }
@@ -75,6 +97,7 @@ impl<T> Validators<T> {
     ) -> Result<Validators<U>, EngineError> {
         let mut next = Validators::default();
         next.skipped.clone_from(&self.skipped);
+        next.described.clone_from(&self.described);
         for (program, info) in &self.runnable {
             next.add(advance(program), info.clone())?;
         }
@@ -82,7 +105,14 @@ impl<T> Validators<T> {
     }
 
     pub(crate) fn can_run(&self) -> bool {
-        !self.runnable.is_empty()
+        !self.runnable.is_empty() || self.described.as_ref().is_some_and(|it| it.checks_all)
+    }
+
+    /// Holds new inputs to the constraints of the group that this folder is in.
+    pub(crate) fn aim_at(&mut self, problem: &Problem, folder: &Path) {
+        if let Some(described) = &mut self.described {
+            described.destination = described.input.group_at(problem, folder).cloned();
+        }
     }
 
     pub(crate) fn programs(&self) -> impl Iterator<Item = &T> {
@@ -93,7 +123,11 @@ impl<T> Validators<T> {
 impl<'a> ValidatorRunners<'a> {
     pub(crate) fn new(context: &'a Context<'a>, validators: &'a Validators) -> Self {
         let start = |(program, info): &'a (_, _)| (Runner::new(context, program), info);
-        Self(validators.runnable.iter().map(start).collect())
+        Self {
+            context,
+            programs: validators.runnable.iter().map(start).collect(),
+            described: validators.described.as_ref(),
+        }
     }
 
     /// What the first validator to refuse an input has against it.
@@ -102,11 +136,46 @@ impl<'a> ValidatorRunners<'a> {
         input: RunInput,
         cancelled: Cancelled,
     ) -> Result<Option<InputRejection>, RunError> {
+        if let Some(described) = self.described
+            && let Some(rejection) = described.rejection_of(self.context, input)?
+        {
+            return Ok(Some(rejection));
+        }
         let mut results = self
-            .0
+            .programs
             .iter_mut()
             .map(|(runner, info)| info.check(runner, input, cancelled));
         results.find_map(Result::transpose).transpose()
+    }
+}
+
+impl DescribedValidator {
+    fn rejection_of(
+        &self,
+        context: &Context,
+        input: RunInput,
+    ) -> Result<Option<InputRejection>, RunError> {
+        let groups = match input.case() {
+            Some(case) => self.input.groups_of(context.problem, case),
+            None => self.destination.iter().collect(),
+        };
+        let common = self.checks_all.then_some((None, &self.input.common));
+        let all = Vec::from_iter(
+            common
+                .into_iter()
+                .chain(groups.iter().map(|(name, own)| (Some(name), own))),
+        );
+        if all.is_empty() {
+            return Ok(None);
+        }
+        let text = read_all(&mut input.stdin().open(context)?)?;
+        Ok(all.into_iter().find_map(|(group, description)| {
+            Some(InputRejection {
+                ending: description.validate(&text).err()?.to_string(),
+                validator: group.map(|name| format!("in group `{name}`")),
+                explanation: Sample::default(),
+            })
+        }))
     }
 }
 

@@ -52,11 +52,12 @@ impl Engine<'_> {
         }
         let failed = |error: RunError| EngineError::ToolFailed(error.to_string());
         let answer = self.in_session(&[], &[], Some(1), |session| {
-            let (context, given, validators) = (
+            let (context, given, mut validators) = (
                 &session.context,
                 RunInput::Bytes(&input),
                 session.validators()?,
             );
+            writer.aim_validators(&mut validators);
             let rejection =
                 ValidatorRunners::new(context, &validators).rejection_of(given, &self.interrupted);
             if let Some(rejection) = rejection.map_err(failed)? {

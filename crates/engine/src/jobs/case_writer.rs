@@ -9,8 +9,9 @@ use grader_formats::{CasePaths, NewCases, new_cases, whole_problem};
 use grader_model::Case;
 use grader_model::Problem;
 
+use crate::case::Validators;
 use crate::error::EngineError;
-use crate::settings::Settings;
+use crate::settings::{Settings, Tools};
 
 pub(crate) struct CaseWriter<'a> {
     problem: &'a Problem,
@@ -45,6 +46,16 @@ impl<'a> CaseWriter<'a> {
             names,
             inputs,
         })
+    }
+
+    /// Holds the inputs that `tools` make and check to the constraints of the group that they will join.
+    pub(crate) fn aim<T>(&self, mut tools: Tools<T>) -> Result<Tools<T>, EngineError> {
+        self.aim_validators(&mut tools.validators);
+        tools.check_satisfiable().map(|()| tools)
+    }
+
+    pub(crate) fn aim_validators<T>(&self, validators: &mut Validators<T>) {
+        validators.aim_at(self.problem, self.names.folder());
     }
 
     /// The file that holds this input already, if any does.

@@ -1,14 +1,16 @@
 //! Makes new cases from the generator.
 
+use std::collections::HashSet;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use grader_input::{Description, Recipe};
 use grader_model::Seed;
 
 use super::case_writer::CaseWriter;
-use super::tools::{NoVerdict, ToolFailure, ToolRunners};
+use super::tools::{Answered, NoVerdict, ToolFailure, ToolRunners};
 use crate::Engine;
 use crate::error::EngineError;
 use crate::event::Event;
@@ -54,9 +56,9 @@ impl Engine<'_> {
     pub fn generate(&self, options: &GenerateOptions) -> Result<Generated, EngineError> {
         let writer = Mutex::new(CaseWriter::open(&self.settings, options.into, "generated")?);
         let mut generated = self.in_session(&[], &[], None, |session| {
-            let tools = session.tools()?;
+            let tools = lock(&writer).aim(session.tools()?)?;
             if !tools.validators.can_run() {
-                self.warn("there is no validator, so the inputs aren't checked; pass --validator PROGRAM or set `validator` in problem.toml".into());
+                self.warn("there is no validator, so the inputs aren't checked; describe the [input] in problem.toml, or pass --validator PROGRAM".into());
             }
             session.announce(session.limits(None), 1);
             let generated = add_cases(session, &tools, options, &writer);
@@ -94,15 +96,25 @@ fn add_cases(
 ) -> Generated {
     let wanted = options.count.get() as usize;
     let is_repeat = |input: &[u8]| lock(writer).find(input).is_some();
+    let suite = tools
+        .described_generator()
+        .map(|description| plan_suite(session, description, options, &is_repeat));
     let (is_done, mut generated) = (AtomicBool::new(false), Generated::default());
     let work = |runners: &mut ToolRunners, index, cancelled: Cancelled| {
         let cancelled = || cancelled() || is_done.load(Ordering::Relaxed);
         let seed = options.first_seed.plus(index)?;
-        let result = runners.generate(seed, &cancelled).and_then(|input| {
+        let input = match &suite {
+            Some(suite) => match *suite.get(index)? {
+                Some(recipe) => runners.generate_described(recipe),
+                None => return Some(SeedResult::Repeat),
+            },
+            None => runners.generate(seed, &cancelled),
+        };
+        let result = input.and_then(|input| {
             if is_repeat(&input) {
                 return Ok(SeedResult::Repeat);
             }
-            let answer = runners.answer(&input, &cancelled)?;
+            let Answered { input, answer, .. } = runners.answered(input, &cancelled)?;
             Ok(SeedResult::Case(seed, input, answer))
         });
         match result.map_err(|why| why.on_seed(seed)) {
@@ -139,4 +151,31 @@ fn add_cases(
     let runners = || ToolRunners::new(&session.context, tools);
     session.scheduler.in_order(tasks, runners, work, settle);
     generated
+}
+
+/// A recipe for each seed, from the smallest input to the largest. A seed whose input repeats has none.
+fn plan_suite(
+    session: &Session,
+    description: &Description,
+    options: &GenerateOptions,
+    is_repeat: &dyn Fn(&[u8]) -> bool,
+) -> Vec<Option<Recipe>> {
+    let (wanted, mut recipes, mut seen) =
+        (options.count.get() as usize, Vec::new(), HashSet::new());
+    let mut repeats_in_a_row = 0;
+    while seen.len() < wanted
+        && repeats_in_a_row < SPARE_SEEDS as u64 / 10
+        && !(session.context.interrupted)()
+        && let Some(seed) = options.first_seed.plus(recipes.len())
+    {
+        let recipe = description
+            .recipe_in_suite(seed.into(), seen.len(), wanted)
+            .loosened(repeats_in_a_row);
+        let is_new = description
+            .generate(recipe)
+            .is_ok_and(|input| !is_repeat(&input) && seen.insert(blake3::hash(&input)));
+        repeats_in_a_row = if is_new { 0 } else { repeats_in_a_row + 1 };
+        recipes.push(is_new.then_some(recipe));
+    }
+    recipes
 }

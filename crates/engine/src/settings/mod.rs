@@ -17,8 +17,10 @@ use grader_files::resolved;
 use grader_formats::{
     FoundProblem, LoadOptions, ProblemError, load_problem, settings_alone, validator_examples,
 };
+use grader_input::Description;
 use grader_model::{
-    Example, LimitSettings, Limits, Problem, ProblemSummary, Purpose, SETTINGS_FILE, first_line,
+    Example, LimitSettings, Limits, Problem, ProblemSummary, Purpose, SETTINGS_FILE, Seed,
+    first_line,
 };
 use oj_sandbox::Level;
 
@@ -36,6 +38,8 @@ pub struct Options {
     pub validator: Option<OsString>,
     /// The language of the programs under test, in place of detection.
     pub language: Option<String>,
+    /// Whether `verify` will try mutants, for which it needs the generator.
+    pub mutates: bool,
     /// Whether case files are used byte for byte.
     pub raw: bool,
     pub limits: LimitSettings,
@@ -127,6 +131,43 @@ impl<T> Tools<T> {
         let singles = self.reference.iter().chain(&self.generator);
         singles.chain(self.validators.programs())
     }
+
+    /// What `[input]` says of the inputs that the job makes.
+    pub(crate) fn description(&self) -> Option<&Description> {
+        let described = self.validators.described.as_ref()?;
+        Some(
+            described
+                .destination
+                .as_ref()
+                .map_or(&described.input.common, |(_, own)| own),
+        )
+    }
+
+    /// The description that makes the inputs, if no program does.
+    pub(crate) fn described_generator(&self) -> Option<&Description> {
+        self.description().filter(|_| self.generator.is_none())
+    }
+
+    pub(crate) fn can_generate(&self) -> bool {
+        self.generator.is_some() || self.description().is_some()
+    }
+
+    /// Fails if `[input]` is the generator, and its constraints can't be met.
+    pub(crate) fn check_satisfiable(&self) -> Result<(), EngineError> {
+        let (Some(description), Some(described)) =
+            (self.described_generator(), &self.validators.described)
+        else {
+            return Ok(());
+        };
+        let place = match &described.destination {
+            Some((group, _)) => format!("{}: group `{group}`", described.input.origin),
+            None => format!("{}: [input]", described.input.origin),
+        };
+        let generated = description.generate(description.recipe(Seed::FIRST.into()));
+        generated
+            .map(drop)
+            .map_err(|cause| EngineError::Unsatisfied(place, cause))
+    }
 }
 
 impl Settings {
@@ -215,7 +256,9 @@ impl Settings {
         let mut settings = Self {
             notices: problem.notices.clone(),
             allow_read: allow_read.collect::<Result<_, _>>()?,
-            has_generator: matches!(finder.generator(), Some(Ok(_))),
+            has_generator: finder
+                .generator()
+                .map_or(problem.input.is_some(), |found| found.is_ok()),
             reference_is_known_solution: finder.reference_is_known_solution(),
             problem,
             languages,
@@ -297,7 +340,7 @@ impl Settings {
                 unused(&flags, "`generate` compares no outputs");
             }
             Job::Stress { has_input: true } => unused(&[generator], "--from gives the input"),
-            Job::Verify => unused(
+            Job::Verify if !options.mutates => unused(
                 &[generator],
                 "`verify` checks only the stored cases; it goes into any `stress` command that is suggested",
             ),

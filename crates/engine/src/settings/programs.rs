@@ -6,7 +6,7 @@ use grader_build::{BuildError, Languages, ProgramSpec};
 use grader_model::{Case, Problem, ProblemProgram, ProgramSource, Purpose, ValidExit};
 
 use super::{Job, Options, Tools};
-use crate::case::{ValidatorInfo, Validators};
+use crate::case::{DescribedValidator, ValidatorInfo, Validators};
 use crate::error::EngineError;
 use crate::jobs::expect::Writes;
 use crate::run::Role;
@@ -37,18 +37,35 @@ impl ToolFinder<'_> {
             Job::Verify => self.reference_for_verify(),
             Job::Run => Ok(None),
             Job::Add => Ok(self.reference().transpose()?),
+            Job::Stress { .. } => Ok(self.reference().transpose()?),
             _ => required(Role::Reference, self.reference()).map(Some),
         }?;
-        let generator = makes_inputs.then(|| required(Role::Generator, self.generator()));
+        let generates = makes_inputs || (job == Job::Verify && self.options.mutates);
+        let generator = generates.then(|| self.generator()).flatten().transpose()?;
+        if makes_inputs && generator.is_none() && self.problem.input.is_none() {
+            return Err(EngineError::MissingGenerator);
+        }
         let validates = makes_inputs || matches!(job, Job::Verify | Job::Add | Job::Stress { .. });
-        Ok(Tools {
+        let mut validators = match validates {
+            true => self.validators()?,
+            false => Validators::default(),
+        };
+        let checks_all = validators.runnable.is_empty() && validators.skipped.is_empty();
+        let input = self.problem.input.clone().filter(|_| validates);
+        validators.described = input.map(|input| DescribedValidator {
+            input,
+            checks_all,
+            destination: None,
+        });
+        let tools = Tools {
             reference,
-            generator: generator.transpose()?,
-            validators: match validates {
-                true => self.validators()?,
-                false => Validators::default(),
-            },
-        })
+            generator,
+            validators,
+        };
+        if generates {
+            tools.check_satisfiable()?;
+        }
+        Ok(tools)
     }
 
     /// Every program that the problem or the flags name, and that can be found.

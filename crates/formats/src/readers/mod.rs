@@ -18,6 +18,7 @@ use grader_model::{Example, KnownSolutions, Problem};
 pub use self::new_cases::{CasePaths, NewCases};
 use self::package::Format;
 use crate::error::{ProblemError, Result};
+use crate::settings::scores;
 use crate::submissions;
 
 /// The package formats, in the order in which they are tried. Any other folder is a plain one.
@@ -40,6 +41,7 @@ pub fn known_solutions(problem: &Problem) -> Result<KnownSolutions> {
         Some(format) => format.known_solutions(problem),
         None => submissions::plain(problem),
     }
+    .map(|known| scores::require(problem, known))
     .map_err(|error| error.for_problem(problem))
 }
 

@@ -38,6 +38,11 @@ pub(super) fn explain(error: &toml::de::Error, text: &str, path: &Path) -> Probl
         _ if cause.starts_with("recursion limit") || cause.starts_with("cannot recurse") => {
             format!("this is nested over {MAX_DEPTH} deep, which no setting is; remove it")
         }
+        _ if cause.contains("escape") && line.is_some_and(|line| line.contains('\\')) => {
+            format!(
+                "{cause}; to keep backslashes as they are, use single quotes (') in place of double ones (\")"
+            )
+        }
         (None, Some(advice)) if is_syntax() => advice,
         (None, _) => cause
             .replace("expected struct Comparison", "expected a [compare] table")

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 
 use grader_model::{LimitSettings, Problem, ProblemProgram, ProgramSource, ValidExit, Validator};
 
-use super::ProblemToml;
 use super::checker::{check_combination, set_interactor};
 use super::includes::SubmissionSettings;
+use super::{ProblemToml, input, scores};
 use crate::error::{ProblemError, Result};
 use crate::scan::paths::outermost;
 
@@ -31,6 +31,10 @@ impl ProblemToml {
     pub(crate) fn apply(self, problem: &mut Problem) -> Result<()> {
         problem.marking = self.marking_rules()?;
         problem.library = self.library_folders()?;
+        let described_in = self.inherited.get("input").unwrap_or(&self.path);
+        problem.input = input::describe(self.input.as_ref(), &self.groups, described_in)?;
+        problem.declared_scores =
+            scores::declared(&self.scores, problem).map_err(|why| self.error(why))?;
         let stated = |key: &str, text: String| ProblemProgram {
             source: ProgramSource::Written(text),
             origin: format!(

@@ -14,6 +14,7 @@ use serde::Deserialize;
 
 use super::group_limits::GroupLimits;
 use super::group_members;
+use super::input::Constraints;
 use super::points::{self, MAX_POINTS};
 use crate::error::{ProblemError, Result, nearest};
 use crate::scan::kinds::is_secret;
@@ -26,6 +27,7 @@ pub(crate) struct GroupSettings {
     pub scoring: Option<Scoring>,
     pub requires: Vec<String>,
     pub hidden: Option<bool>,
+    pub constraints: Constraints,
     /// Whether only a grader.toml declares the group, which a problem then need not have.
     #[serde(skip)]
     pub is_default: bool,

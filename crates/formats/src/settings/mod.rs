@@ -12,8 +12,10 @@ mod group_limits;
 mod group_members;
 pub(crate) mod groups;
 pub(crate) mod includes;
+mod input;
 mod marks;
 pub(crate) mod points;
+pub(crate) mod scores;
 mod task_type;
 
 use std::collections::BTreeMap;
@@ -67,6 +69,8 @@ pub(crate) struct ProblemToml {
     pub reference: Option<String>,
     pub generator: Option<String>,
     pub validator: Option<String>,
+    input: Option<input::InputSettings>,
+    scores: BTreeMap<String, scores::ScoreSettings>,
     pub include: Option<Vec<String>>,
     entry: Option<String>,
     pub require: Vec<String>,

@@ -9,6 +9,7 @@ mod bench;
 mod class;
 mod languages;
 mod large;
+mod mutants;
 mod overhead;
 mod page;
 mod python;
@@ -39,6 +40,7 @@ const SECTIONS: &[Section] = &[
     ("go", languages::go),
     ("stress", stress::throughput),
     ("python-stress", python::stress),
+    ("mutants", mutants::maze),
     ("steady", accuracy::steady_verdicts),
     ("memory", accuracy::reported_memory),
 ];

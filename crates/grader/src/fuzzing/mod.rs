@@ -26,6 +26,7 @@ pub const TARGETS: &[Target] = &[
     ("download", classes::download),
     ("encodings", texts::encodings),
     ("listen", many::sent_problem),
+    ("input", grader_input::fuzzing::check),
     ("packages", problems::package),
     ("repositories", many::repository),
     ("results", unit_tests::results),

@@ -82,7 +82,7 @@ fn the_starter_passes_every_check_and_its_comments_are_true() {
 
     desk.write("cases/secret/short.in", "3\n1 2\n");
     let verify = desk.grader(&["verify", "--filter", "short"]);
-    verify.says("n is 3, but 2 numbers follow");
+    verify.says("line 2: the line ends before a_3");
 }
 
 #[test]

@@ -8,11 +8,13 @@ mod bundled;
 mod class;
 mod class_report;
 mod counterexamples;
+mod described;
 mod feedback;
 mod limits;
 mod logging;
 mod marble_routes;
 mod marks;
+mod mutants;
 mod released;
 mod shards;
 

@@ -5,6 +5,7 @@ mod check;
 mod comparison;
 pub mod constants;
 mod credit;
+mod described;
 mod dialogue;
 mod group;
 mod includes;
@@ -22,6 +23,7 @@ mod unit;
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use case::{
     Alternative, Answer, Case, CaseKind, Content, Example, ExampleKind, Expected, ExpectedExit,
@@ -33,6 +35,7 @@ pub use comparison::{
 };
 pub(crate) use credit::share_of;
 pub use credit::{Credit, CreditError};
+pub use described::DescribedInput;
 pub use dialogue::{LONGEST_TYPED_LINE, Step};
 use grader_files::{TempFolder, from_current_folder};
 pub use group::{Group, Scoring};
@@ -71,6 +74,9 @@ pub struct Problem {
     pub solutions: Option<Vec<ProblemProgram>>,
     /// Canonical folders in which every program finds headers and modules.
     pub library: Vec<PathBuf>,
+    /// Stands in for the generator and the validators where the problem names none.
+    pub input: Option<Arc<DescribedInput>>,
+    pub declared_scores: Vec<DeclaredScore>,
     /// Every validator must accept an input.
     pub validators: Vec<Validator>,
     /// Every checker must accept an output. With none and no interactor, the output is compared.
@@ -131,6 +137,8 @@ impl Problem {
             reference: None,
             other_references: Vec::new(),
             generator: None,
+            input: None,
+            declared_scores: Vec::new(),
             solutions: None,
             library: Vec::new(),
             validators: Vec::new(),

@@ -44,6 +44,7 @@ described!(TopicJson, "Topic", {
     "examples": [
         Topic::InputsValid, Topic::InputsDistinct, Topic::Validators, Topic::AnswersCurrent,
         Topic::ReferenceRepeatable, Topic::Points, Topic::Solutions, Topic::Coverage, Topic::TimeLimit,
+        Topic::Mutants,
     ],
 });
 described!(StandingJson, "Standing", {

@@ -9,7 +9,7 @@ use grader_model::{Audience, Seed, Verdict};
 use serde::Serialize;
 
 use super::conditions::SandboxJson;
-use super::{Escaping, SCHEMA};
+use super::{Escaping, SCHEMA, millis};
 
 /// The JSON of `grader stress`.
 #[derive(Serialize)]
@@ -26,9 +26,40 @@ pub(super) struct StressJson<'a> {
     timed_out: bool,
     /// The number of seeds tried.
     runs: usize,
+    /// How many different inputs those seeds gave.
+    distinct_inputs: usize,
+    /// Without a reference, only a crash, a limit or a checker can fail the program.
+    has_reference: bool,
     /// A judge error or a compile error. A null `finding` is a pass only without one.
     error: Option<String>,
     finding: Option<FindingJson<'a>>,
+    /// Only under `--slowest`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    slowest: Option<SlowestJson<'a>>,
+}
+
+/// The input that took the program longest.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct SlowestJson<'a> {
+    input: Cow<'a, str>,
+    cpu_ms: f64,
+    /// The slowest run at each size, the smallest size first.
+    growth: Vec<MeasurementJson>,
+    /// The power of the size that the time grows as. Null if the runs were too quick to tell.
+    exponent: Option<f64>,
+    /// The case file that `--save` wrote.
+    saved: Option<String>,
+}
+
+/// One run.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct MeasurementJson {
+    /// The greatest size in `[input]`, counted from 1 at its least value, or else the input's bytes.
+    size: u64,
+    bytes: usize,
+    cpu_ms: f64,
 }
 
 /// An input that the program fails.
@@ -47,7 +78,7 @@ struct FindingJson<'a> {
     /// The exact bytes, if they aren't UTF-8.
     #[serde(skip_serializing_if = "Option::is_none")]
     input_base64: Option<String>,
-    /// The reference's output.
+    /// The reference's output. Empty if none was run.
     expected: Cow<'a, str>,
     /// The exact bytes, if they aren't UTF-8.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,15 +107,30 @@ pub fn write(report: &StressReport, out: &mut dyn Write) -> io::Result<()> {
         interrupted: report.interrupted,
         timed_out: result.timed_out,
         runs: result.runs,
-        error: failure.or_else(|| Some(report.not_run.as_ref()?.to_string())),
+        distinct_inputs: result.distinct_inputs,
+        has_reference: report.has_reference,
+        slowest: result.slowest.as_ref().map(|slowest| SlowestJson {
+            input: String::from_utf8_lossy(&slowest.input.input),
+            cpu_ms: millis(slowest.cpu()),
+            growth: Vec::from_iter(slowest.growth.iter().map(|run| MeasurementJson {
+                size: run.size,
+                bytes: run.bytes,
+                cpu_ms: millis(run.cpu),
+            })),
+            exponent: slowest.exponent(),
+            saved: saved.map(|saved| saved.path.display().to_string()),
+        }),
+        error: failure
+            .or_else(|| Some(report.not_run.as_ref()?.to_string()))
+            .or_else(|| report.lone_input()),
         finding: result.finding.as_ref().map(|finding| FindingJson {
             seed: finding.seed,
             verdict: finding.result.verdict,
             message: finding.result.message(Audience::Judge).unwrap_or_default(),
             input: String::from_utf8_lossy(&finding.input),
             input_base64: exact(&finding.input),
-            expected: String::from_utf8_lossy(&finding.expected),
-            expected_base64: exact(&finding.expected),
+            expected: String::from_utf8_lossy(finding.expected.as_deref().unwrap_or_default()),
+            expected_base64: finding.expected.as_deref().and_then(exact),
             actual: String::from_utf8_lossy(&finding.actual),
             actual_base64: exact(&finding.actual),
             saved: saved.map(|saved| saved.path.display().to_string()),

@@ -1,8 +1,9 @@
 //! The JSON of `grader verify`: the usual report, and the checks.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
-use grader_engine::{Check, CheckStatus, Topic, Verification};
+use grader_engine::{Check, CheckStatus, Mutants, Topic, Verification};
 use serde::Serialize;
 
 use super::{ReportJson, millis, write_value};
@@ -17,6 +18,56 @@ pub(super) struct VerifyJson<'a> {
     checks: Vec<CheckJson<'a>>,
     /// Only from `verify`. Null if no right solution was timed.
     suggested_time_limit_ms: Option<f64>,
+    /// Only from `verify --mutants`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mutants: Option<MutantsJson<'a>>,
+}
+
+/// How the cases did against small changes to the reference.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct MutantsJson<'a> {
+    /// Those that were killed, and the survivors.
+    total: usize,
+    killed: usize,
+    survivors: Vec<SurvivorJson<'a>>,
+    /// These are no part of `total`.
+    not_compiled: usize,
+}
+
+/// A change that every case lets through.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct SurvivorJson<'a> {
+    file: String,
+    line: usize,
+    column: usize,
+    /// The change in words, such as `< to <=`.
+    change: &'a str,
+    /// A small input that tells the mutant from the reference. Null if none was found.
+    input: Option<Cow<'a, str>>,
+    /// The case file that `--save` wrote.
+    saved: Option<String>,
+}
+
+fn mutants(mutants: &Mutants) -> MutantsJson<'_> {
+    let survivors = mutants.survivors.iter().map(|each| SurvivorJson {
+        file: each.file.display().to_string(),
+        line: each.line,
+        column: each.column,
+        change: &each.change,
+        input: each
+            .finding
+            .as_ref()
+            .map(|finding| String::from_utf8_lossy(&finding.input)),
+        saved: each.saved.as_ref().map(|path| path.display().to_string()),
+    });
+    MutantsJson {
+        total: mutants.total(),
+        killed: mutants.killed,
+        survivors: survivors.collect(),
+        not_compiled: mutants.not_compiled,
+    }
 }
 
 /// One of the checks on a problem.
@@ -48,6 +99,7 @@ impl<'a> VerifyJson<'a> {
         Self {
             checks: verification.checks.iter().map(check).collect(),
             suggested_time_limit_ms: verification.suggested_time_limit.map(millis),
+            mutants: verification.mutants.as_ref().map(mutants),
             report: ReportJson::new(&verification.report, solutions.map(|each| &each.submission)),
         }
     }

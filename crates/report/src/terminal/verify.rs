@@ -5,7 +5,9 @@ use grader_model::{Audience, Verdict, counted, escape_control};
 
 use super::failure::{details, label_of, stale_message};
 use super::matrix::matrix;
-use super::{BAD, BOLD, DIM, GOOD, WARNING, bold, compile_failure, explanation, style_of};
+use super::{
+    BAD, BOLD, DIM, GOOD, WARNING, bold, compile_failure, explanation, mutants, scores, style_of,
+};
 
 /// How many cases are listed under one check.
 const LISTED: usize = 10;
@@ -21,6 +23,11 @@ pub fn summary(
     let mut blocks = Vec::new();
     if !solutions.is_empty() {
         blocks.push(matrix(&verification.report.problem, solutions, width));
+        blocks.extend(scores::table(
+            &verification.report.problem,
+            solutions,
+            width,
+        ));
     }
     let unexpected = (solutions.iter()).filter(|solution| solution.status() != CheckStatus::Passed);
     for CheckedSolution { submission, .. } in unexpected {
@@ -30,6 +37,12 @@ pub fn summary(
         }
     }
     blocks.extend(checks.iter().filter_map(|each| first_evidence(each, width)));
+    blocks.extend(
+        verification
+            .mutants
+            .iter()
+            .flat_map(|all| mutants::survivors(all, width)),
+    );
     blocks.push(checks.iter().map(lines).collect());
     let missed = solutions.iter().filter(|solution| solution.is_missed());
     let advice: String = missed
@@ -79,6 +92,7 @@ pub(crate) fn title(topic: Topic) -> &'static str {
         Topic::Solutions => "solutions",
         Topic::Coverage => "coverage",
         Topic::TimeLimit => "time limit",
+        Topic::Mutants => "mutants",
     }
 }
 

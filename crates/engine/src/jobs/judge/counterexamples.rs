@@ -5,6 +5,7 @@ use std::io::Read;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use grader_files::Key;
 use grader_model::{Case, Counterexample, Sample, Seed, Submission};
 
 use super::saved::Saving;
@@ -61,6 +62,11 @@ pub(super) fn add(judging: &Judging, submissions: &mut [Submission]) -> Result<(
     let helpers = tools.generator.iter().chain(&tools.reference);
     let helpers = helpers.chain(tools.validators.programs());
     let mut tools_key = keys::of_tools(session.settings.tools.iter()) + &keys::of_helpers(helpers);
+    if let Some(description) = tools.description() {
+        let mut key = Key::default();
+        description.texts().for_each(|text| _ = key.add(text));
+        tools_key += &key.finish();
+    }
     // The reference is built with problem.toml's commands, as the submissions are.
     if let Some(language) = tools.reference.as_ref().and_then(Runnable::language_name) {
         tools_key.extend(saving.program_keys.of_language(&language));

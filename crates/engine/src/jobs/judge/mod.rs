@@ -13,6 +13,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use grader_build::{BuildError, Builder, ProgramSpec};
 use grader_model::{Case, NotRun, ProblemSummary, Report, Submission};
@@ -20,6 +21,7 @@ use running::Opened;
 use saved::Saving;
 use twins::Twins;
 
+use super::verify::Proof;
 use crate::Engine;
 use crate::case::{check_tools_and_driver, summary_of};
 use crate::error::{EngineError, Responsibility};
@@ -53,6 +55,11 @@ pub trait Submissions: Sync {
     /// The programs that the user has named, which must be able to read their own folders.
     fn named_programs(&self) -> &[ProgramSpec] {
         &[]
+    }
+
+    /// What decides that a program has been run on enough cases, if anything but the last case does.
+    fn proof(&self, _id: &str, _time_limit: Duration) -> Option<Proof> {
+        None
     }
 
     /// Canonical paths that these programs must not read, such as each other's files.

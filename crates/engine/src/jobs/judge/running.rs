@@ -16,6 +16,7 @@ use super::{Judging, Source};
 use crate::case::CaseJudge;
 use crate::error::EngineError;
 use crate::event::Event;
+use crate::jobs::verify::Proof;
 use crate::run::Runnable;
 use crate::scheduler::{Cancelled, Tasks, lock};
 use crate::settings::Job;
@@ -52,6 +53,7 @@ struct Progress {
     submission: Submission,
     with_evidence: usize,
     verdicts: BTreeSet<Verdict>,
+    proof: Option<Proof>,
 }
 
 impl Opened {
@@ -204,6 +206,7 @@ impl Judging<'_> {
         let (session, id) = (self.session, &submission.id);
         let setup = &session.setup(runnable.limits, self.submissions.count());
         session.engine.emit(Event::SubmissionStarted { id, setup });
+        let proof = self.submissions.proof(id, runnable.limits.time);
         let fails = |result: &CaseResult| result.verdict != Verdict::Accepted;
         Box::new(OpenSubmission {
             runnable,
@@ -216,6 +219,7 @@ impl Judging<'_> {
                 submission,
                 with_evidence: 0,
                 verdicts: BTreeSet::new(),
+                proof,
             }),
             saved: None,
             has_passed: AtomicBool::new(false),
@@ -233,6 +237,13 @@ impl Judging<'_> {
         let judge_case = |task: usize, cancelled: Cancelled| {
             let index = open.pending[task];
             let case = &self.cases()[index];
+            if lock(&open.progress)
+                .proof
+                .as_ref()
+                .is_some_and(|proof| proof.skips(case))
+            {
+                return Some(CaseResult::default());
+            }
             let needs_reference =
                 (is_live || !case.has_answer()) && context.problem.takes_answers_from_reference();
             let mut once = || {
@@ -301,6 +312,13 @@ impl Judging<'_> {
         }
         let (index, mut result) = (open.pending[task], result.unwrap_or_default());
         let mut progress = lock(&open.progress);
+        if let Some(proof) = &mut progress.proof {
+            // A case that another thread had begun is dropped too, so that the number of jobs changes nothing.
+            match proof.skips(&self.cases()[index]) {
+                true => result = CaseResult::default(),
+                false => proof.record(&self.cases()[index], &result),
+            }
+        }
         progress.with_evidence += usize::from(result.evidence.is_some());
         let is_first_of_its_verdict = progress.verdicts.insert(result.verdict);
         let has_enough = !self.is_class() && progress.with_evidence > FAILURES_WITH_EVIDENCE;

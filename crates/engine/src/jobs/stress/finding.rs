@@ -2,6 +2,7 @@
 
 use grader_model::{CaseResult, Cause, Limits, Seed, Verdict};
 
+use super::slowest::Slowest;
 use crate::jobs::tools::ToolFailure;
 
 /// A TLE below this multiple of the time limit only just missed it. A run that had to be killed is above.
@@ -11,6 +12,11 @@ const NARROW_MISS: f64 = 1.2;
 pub struct StressResult {
     /// How many seeds were tried.
     pub runs: usize,
+    /// How many different inputs those seeds gave the program.
+    pub distinct_inputs: usize,
+    /// Whether the larger inputs were left out, since the reference went over a limit on one.
+    pub outgrew_reference: bool,
+    pub slowest: Option<Slowest>,
     /// The smallest failure seen.
     pub finding: Option<Finding>,
     /// Our own failure. It ends the search, but a finding made before it stands.
@@ -24,11 +30,13 @@ pub struct StressResult {
 }
 
 /// An input on which the program fails.
+#[derive(Clone)]
 pub struct Finding {
     /// The seed of the input before it was shrunk. Absent if the input was given.
     pub seed: Option<Seed>,
     pub input: Vec<u8>,
-    pub expected: Vec<u8>,
+    /// Absent if no reference was run.
+    pub expected: Option<Vec<u8>>,
     pub actual: Vec<u8>,
     pub result: CaseResult,
     /// The input's length before it was shrunk.

@@ -1,20 +1,23 @@
 //! The course of a stress test: search, shrink, and start again from further failures.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::num::NonZeroU32;
 use std::ops::ControlFlow::{Break, Continue};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use grader_model::{Audience, Limits, Seed, Verdict};
+use grader_input::Description;
+use grader_model::{Limits, Seed};
 
 use super::finding::{FailureKind, Finding, StressResult};
 use super::shrink::{self, Effort, Proposals, is_smaller};
+use super::worker::{TimeRule, Worker};
 use crate::case::CaseJudge;
 use crate::event::Event;
 use crate::jobs::tools::{NoVerdict, ToolRunners};
-use crate::run::{Context, Runnable, judge_error};
+use crate::run::{Context, Runnable};
 use crate::scheduler::{Cancelled, Scheduler, lock};
 use crate::settings::Tools;
 
@@ -39,16 +42,15 @@ pub(crate) struct StressSearch<'a> {
     workers: Vec<Worker<'a>>,
     limits: Limits,
     can_shrink: bool,
+    /// Tells the shrinker the structure of the inputs that fit it.
+    description: Option<&'a Description>,
+    /// The first run on each input, by a part of its hash.
+    first_runs: Mutex<HashMap<u64, usize>>,
     clock: Clock,
     on_event: &'a (dyn Fn(Event) + Sync),
     /// Hashes of the shrunk inputs that are invalid, or don't fail in the right way.
     dead_ends: Mutex<HashSet<blake3::Hash>>,
     result: StressResult,
-}
-
-struct Worker<'a> {
-    tools: ToolRunners<'a>,
-    candidate: CaseJudge<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -69,12 +71,15 @@ impl<'a> StressSearch<'a> {
         let worker = |_| Worker {
             tools: ToolRunners::new(context, tools),
             candidate: CaseJudge::new(context, candidate),
+            time_rule: None,
         };
         Self {
             scheduler,
             workers: (0..scheduler.jobs()).map(worker).collect(),
             limits: candidate.limits,
             can_shrink: tools.validators.can_run(),
+            description: tools.description(),
+            first_runs: Mutex::default(),
             clock: Clock {
                 deadline: None,
                 interrupted: context.interrupted,
@@ -85,13 +90,39 @@ impl<'a> StressSearch<'a> {
         }
     }
 
+    /// Takes the program's time limit on each input from the reference's time there.
+    pub(crate) fn timed_by(mut self, rule: TimeRule) -> Self {
+        self.workers
+            .iter_mut()
+            .for_each(|worker| worker.time_rule = Some(rule));
+        self
+    }
+
     /// Tries generated inputs until the program fails, and shrinks the failure.
     pub(crate) fn over_seeds(mut self, seeds: SeedRange, shrink_time: Duration) -> StressResult {
+        self.search(seeds, shrink_time);
+        // Runs past the last that counts may have been begun, on more threads or fewer.
+        let distinct_inputs = lock(&self.first_runs)
+            .values()
+            .filter(|&&run| run < self.result.runs)
+            .count();
+        let outgrew_reference = self
+            .workers
+            .iter()
+            .any(|worker| worker.tools.has_outgrown_reference());
+        StressResult {
+            distinct_inputs,
+            outgrew_reference,
+            ..self.result
+        }
+    }
+
+    fn search(&mut self, seeds: SeedRange, shrink_time: Duration) {
         let allowed = seeds.runs.map(|runs| runs.get() as usize);
         let last_start = seeds.duration.map(|duration| Instant::now() + duration);
         let Some(first) = self.next_failure(seeds.first, allowed.unwrap_or(usize::MAX), last_start)
         else {
-            return self.result;
+            return;
         };
         let (tools, interrupted) = (&mut self.workers[0].tools, self.clock.interrupted);
         let again = first
@@ -109,7 +140,6 @@ impl<'a> StressSearch<'a> {
             let is_smallest = self.shrink(further);
             fruitless = if is_smallest { 0 } else { fruitless + 1 };
         }
-        self.result
     }
 
     /// Shrinks `input`, if the program fails on it.
@@ -139,15 +169,34 @@ impl<'a> StressSearch<'a> {
         let to_beat = if self.can_shrink { None } else { best };
         let seeds = (self.result.runs..end)
             .take_while(|&run| !clock.is_over() && (run == 0 || !has_passed(last_start)))
-            .map_while(|run| first.plus(run));
+            .map_while(|run| Some((run, first.plus(run)?)));
+        let first_runs = &self.first_runs;
         let finished = AtomicUsize::new(0);
-        let try_seed = |worker: &mut Worker, seed, beaten: Cancelled| {
+        let try_seed = |worker: &mut Worker, (run, seed): (usize, Seed), beaten: Cancelled| {
             let cancelled = || beaten() || clock.is_over();
-            let input = worker.tools.generate(seed, &cancelled);
-            let tried = input.and_then(|input| match to_beat {
-                Some(best) if !is_smaller(&input, &best.input) => Ok(None),
-                _ => worker.try_input(input, &cancelled),
-            });
+            let try_input = |worker: &mut Worker, input: Vec<u8>| {
+                let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&input);
+                let failure = match to_beat {
+                    Some(best) if !is_smaller(&input, &best.input) => None,
+                    _ => worker.try_input(input, &cancelled)?,
+                };
+                lock(first_runs)
+                    .entry(hash)
+                    .and_modify(|first| *first = run.min(*first))
+                    .or_insert(run);
+                Ok(failure)
+            };
+            let tried = match worker.tools.is_too_large(seed) {
+                true => Ok(None),
+                false => worker
+                    .tools
+                    .generate(seed, &cancelled)
+                    .and_then(|input| try_input(worker, input)),
+            };
+            let tried = worker
+                .tools
+                .excuse_reference(seed, tried)
+                .map(Option::flatten);
             let found = match tried.map_err(|why| why.on_seed(seed)) {
                 Err(NoVerdict::Cancelled) => return None,
                 Err(NoVerdict::Failed(failure)) => Some(Err(failure)),
@@ -188,12 +237,13 @@ impl<'a> StressSearch<'a> {
         if !self.can_shrink {
             return is_smallest;
         }
+        let description = self.description.filter(|it| it.validate(&input).is_ok());
         for effort in [Effort::Rough, Effort::Fine] {
             // The time is better spent on another start than on polishing one that has lost.
             if effort == Effort::Fine && !is_smallest {
                 break;
             }
-            let shrunk = shrink::shrink(input, effort, |proposals| {
+            let shrunk = shrink::shrink_with(description, input, effort, |proposals| {
                 let found = self.first_that_fails(proposals, &kind);
                 let step = found.map(|(position, mut failure)| {
                     let input = failure.input.clone();
@@ -252,35 +302,6 @@ impl<'a> StressSearch<'a> {
         };
         self.scheduler
             .find_first(&mut self.workers, proposals, try_proposal)
-    }
-}
-
-impl Worker<'_> {
-    /// How the program fails on an input, if it does.
-    fn try_input(
-        &mut self,
-        input: Vec<u8>,
-        cancelled: Cancelled,
-    ) -> Result<Option<Finding>, NoVerdict> {
-        let expected = self.tools.answer(&input, cancelled)?;
-        let judged = self.candidate.judge_input(&input, &expected, cancelled);
-        let (result, actual) = judged.map_err(|error| NoVerdict::of(error, Some(&input)))?;
-        match result.verdict {
-            Verdict::Accepted => Ok(None),
-            Verdict::JudgeError => {
-                let message = result.message(Audience::Judge).unwrap_or_default();
-                let result = judge_error(format!("the program {message}"));
-                Err(NoVerdict::failed(result, Some(&input), false))
-            }
-            _ => Ok(Some(Finding {
-                seed: None,
-                original_size: input.len(),
-                input,
-                expected,
-                actual,
-                result,
-            })),
-        }
     }
 }
 

@@ -61,7 +61,7 @@ pub(super) fn inputs(session: &Session, validators: &Validators) -> [Check; 2] {
 fn validity(session: &Session, validators: &Validators) -> Check {
     let context = &session.context;
     let mut remarks = Vec::new();
-    if validators.can_run() {
+    if validators.can_run() || validators.described.is_some() {
         let runners = || ValidatorRunners::new(context, validators);
         let rejections = each_case(session, runners, |runners, case, cancelled| {
             match case.kind.has_outputs() {
@@ -81,8 +81,9 @@ fn validity(session: &Session, validators: &Validators) -> Check {
         remarks.push(Remark::on(name, CheckStatus::Skipped, message));
     }
     let summary = match (validators.runnable.len(), validators.skipped.len()) {
+        (0, 0) if validators.can_run() => "every input fits [input]".into(),
         (0, 0) => {
-            let why = "no validator; pass --validator or set `validator` in problem.toml";
+            let why = "no validator; describe the [input] in problem.toml, or pass --validator";
             return Check::skipped(Topic::InputsValid, why);
         }
         (0, _) => "no validator can be run here".into(),

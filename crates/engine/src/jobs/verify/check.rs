@@ -18,6 +18,7 @@ pub enum Topic {
     Solutions,
     Coverage,
     TimeLimit,
+    Mutants,
 }
 
 /// Where several apply, the greatest counts.

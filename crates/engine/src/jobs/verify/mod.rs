@@ -3,29 +3,36 @@
 mod cases;
 mod check;
 mod examples;
+mod mutants;
+mod proof;
 mod requirements;
 mod solutions;
 mod timing;
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub use check::{Check, CheckStatus, Remark, Topic};
 use grader_build::{BuildError, ProgramSpec};
 use grader_formats::known_solutions;
 use grader_model::{
-    KnownSolution, KnownSolutions, NotRun, Problem, ProblemSummary, Report, Submission,
+    KnownSolution, KnownSolutions, NotRun, Problem, ProblemSummary, Report, Submission, some_of,
 };
+use mutants::Original;
+pub use mutants::{MutantOptions, Mutants, Survivor};
+pub(super) use proof::Proof;
 pub use solutions::CheckedSolution;
 use timing::Timing;
 
+use super::case_writer::CaseWriter;
 use super::judge::{Judging, Source, Submissions};
 use crate::Engine;
 use crate::case::Validators;
 use crate::error::EngineError;
 use crate::event::{Event, Stage};
 use crate::run::{Role, Runnable};
+use crate::scheduler::lock;
 use crate::session::Session;
 use crate::store::StoreError;
 
@@ -37,12 +44,29 @@ pub struct Verification {
     pub checks: Vec<Check>,
     /// Absent if no right solution was timed.
     pub suggested_time_limit: Option<Duration>,
+    pub mutants: Option<Mutants>,
 }
 
-/// Programs that have been built already, or that can't be, by id.
-struct BuiltPrograms(Vec<(String, Result<Arc<Runnable>, NotRun>)>);
+#[derive(Clone, Copy, Default)]
+pub struct VerifyOptions<'a> {
+    /// The name or the path of the one solution to run, on every case and with no other checks.
+    pub solution: Option<&'a str>,
+    /// Whether a slow solution goes on after it has failed as its label says.
+    pub runs_every_case: bool,
+    pub mutants: Option<MutantOptions<'a>>,
+}
 
-impl Submissions for BuiltPrograms {
+/// Programs that have been built already, or that can't be, by id. Then the solutions that may be stopped early.
+struct BuiltPrograms<'a>(
+    Vec<(String, Result<Arc<Runnable>, NotRun>)>,
+    &'a [KnownSolution],
+);
+
+impl Submissions for BuiltPrograms<'_> {
+    fn proof(&self, id: &str, time_limit: Duration) -> Option<Proof> {
+        Proof::of(self.1.iter().find(|known| known.id == id)?, time_limit)
+    }
+
     fn count(&self) -> usize {
         self.0.len()
     }
@@ -66,9 +90,17 @@ impl Engine<'_> {
         Ok(paths.flatten().collect())
     }
 
-    pub fn verify(&self) -> Result<Verification, EngineError> {
+    pub fn verify(&self, options: VerifyOptions) -> Result<Verification, EngineError> {
         let (problem, languages) = (&self.settings.problem, &self.settings.languages);
-        let known = known_solutions(problem)?;
+        let mut known = known_solutions(problem)?;
+        if let Some(name) = options.solution {
+            keep_only(&mut known, name)?;
+        }
+        let saving = options.mutants.filter(|mutants| mutants.save);
+        let writer = saving
+            .map(|it| CaseWriter::open(&self.settings, it.into, "regression"))
+            .transpose()?
+            .map(Mutex::new);
         if let Some(warning) = &known.unchecked {
             self.warn(warning.clone());
         }
@@ -81,11 +113,20 @@ impl Engine<'_> {
             specs.push(unless_own_failure(problem, spec)?);
         }
         let found = Vec::from_iter(specs.iter().flatten().cloned());
-        let tasks = Some(problem.cases.len() * specs.len().max(1));
+        let tasks = options
+            .mutants
+            .is_none()
+            .then_some(problem.cases.len() * specs.len().max(1));
         self.in_session(&found, known.folder.as_slice(), tasks, |session| {
             let reference = reference(session)?.map(Arc::new);
             let validators = session.validators()?;
-            let mut built = BuiltPrograms(Vec::new());
+            let original = options
+                .mutants
+                .map(|_| Original::read(session, reference.as_deref()))
+                .transpose()?;
+            let stops_early = options.solution.is_none() && !options.runs_every_case;
+            let mut built =
+                BuiltPrograms(Vec::new(), if stops_early { &known.solutions } else { &[] });
             for (solution, spec) in known.solutions.iter().zip(&specs) {
                 let runnable = match spec {
                     Ok(spec) => unless_own_failure(problem, session.solution(spec))?,
@@ -93,7 +134,29 @@ impl Engine<'_> {
                 };
                 built.0.push((solution.id.clone(), runnable.map(Arc::new)));
             }
-            run_checks(session, &known, &built, reference, &validators)
+            session.announce(session.limits(None), built.count());
+            let mut verification = match options.solution {
+                Some(_) => check_solutions_alone(session, &known, &built, reference.as_deref())?,
+                None => run_checks(session, &known, &built, reference, &validators)?,
+            };
+            if let Some((options, original)) = options.mutants.zip(original) {
+                let tools = match &writer {
+                    Some(writer) => lock(writer).aim(session.tools()?)?,
+                    None => session.tools()?,
+                };
+                let (mutants, check) =
+                    mutants::run(session, &original, &tools, options, writer.as_ref())?;
+                verification.checks.push(check);
+                verification.mutants = Some(mutants);
+            }
+            if (self.interrupted)() {
+                verification.checks.iter_mut().for_each(Check::cut_short);
+            }
+            session.finish();
+            Ok(Verification {
+                report: self.report(),
+                ..verification
+            })
         })
     }
 }
@@ -112,8 +175,6 @@ fn run_checks(
         engine.emit(Event::Stage(stage));
         Some(cases::run_reference(session, reference.as_deref()?))
     };
-    session.announce(session.limits(None), built.count());
-
     engine.emit(Event::Stage(Stage::Inputs));
     let mut checks = Vec::from(cases::inputs(session, validators));
     let examples = &session.settings.examples;
@@ -122,11 +183,7 @@ fn run_checks(
     }
     let first_run = run_reference(Stage::Answers);
 
-    engine.emit(Event::Stage(Stage::Solutions));
-    let judged = known.solutions.iter().zip(judge(built)?);
-    let solutions = Vec::from_iter(judged.map(|(solution, submission)| {
-        CheckedSolution::new(problem, solution.clone(), submission, &known.grader)
-    }));
+    let solutions = judge_solutions(session, known, built, reference.as_deref())?;
     let with_programs = solutions.iter().zip(&built.0);
     let too_fast = Vec::from_iter(with_programs.filter_map(|(solution, (_, program))| {
         timing::near_the_limit(context, solution, program.as_ref().ok()?)
@@ -144,7 +201,10 @@ fn run_checks(
         .and_then(|inferred| Timing::inferred_from(context, inferred.slowest.as_ref()?))
         .or_else(|| Timing::of_solutions(context, &solutions));
     if let (None, Some(reference), false) = (&timing, &reference, is_known_solution) {
-        let alone = BuiltPrograms(vec![("the reference".into(), Ok(Arc::clone(reference)))]);
+        let alone = BuiltPrograms(
+            vec![("the reference".into(), Ok(Arc::clone(reference)))],
+            &[],
+        );
         timing = Timing::of(context, &judge(&alone)?[0], |_| true);
     }
     checks.extend(answers);
@@ -154,16 +214,72 @@ fn run_checks(
         solutions::coverage(problem, &solutions),
         timing::check(timing.as_ref(), too_fast),
     ]);
-    if (context.interrupted)() {
-        checks.iter_mut().for_each(Check::cut_short);
-    }
-    session.finish();
     Ok(Verification {
-        report: engine.report(),
         solutions,
         checks,
         suggested_time_limit: timing.as_ref().map(Timing::suggestion),
+        ..Verification::default()
     })
+}
+
+fn judge_solutions(
+    session: &Session,
+    known: &KnownSolutions,
+    built: &BuiltPrograms,
+    reference: Option<&Runnable>,
+) -> Result<Vec<CheckedSolution>, EngineError> {
+    session.engine.emit(Event::Stage(Stage::Solutions));
+    let judged = known
+        .solutions
+        .iter()
+        .zip(Judging::new(session, built, reference).run()?);
+    let is_interrupted = (session.context.interrupted)();
+    Ok(Vec::from_iter(judged.map(|(solution, submission)| {
+        CheckedSolution::new(
+            session.problem,
+            solution.clone(),
+            submission,
+            &known.grader,
+            is_interrupted,
+        )
+    })))
+}
+
+fn check_solutions_alone(
+    session: &Session,
+    known: &KnownSolutions,
+    built: &BuiltPrograms,
+    reference: Option<&Runnable>,
+) -> Result<Verification, EngineError> {
+    let solutions = judge_solutions(session, known, built, reference)?;
+    let checks = vec![
+        solutions::verdicts(&solutions, &[]),
+        solutions::coverage(session.problem, &solutions),
+    ];
+    Ok(Verification {
+        solutions,
+        checks,
+        ..Verification::default()
+    })
+}
+
+/// Drops the solutions that `name` doesn't stand for.
+fn keep_only(known: &mut KnownSolutions, name: &str) -> Result<(), EngineError> {
+    let path = Path::new(name).canonicalize().ok();
+    let is_meant = |each: &KnownSolution| {
+        each.is_called(name) || (path.is_some() && each.program.path.canonicalize().ok() == path)
+    };
+    if !known.solutions.iter().any(is_meant) {
+        let remedy = match &Vec::from_iter(known.solutions.iter().map(|each| &each.id))[..] {
+            _ if Path::new(name).is_dir() => format!("to name the problem, write -p {name}"),
+            [] => "put it in a folder of submissions/, such as accepted or wrong_answer".into(),
+            ids => format!("name one of {}", some_of(ids)),
+        };
+        return Err(EngineError::NoSuchSolution(name.into(), remedy));
+    }
+    known.solutions.retain(is_meant);
+    known.unchecked = None;
+    Ok(())
 }
 
 /// The reference. One that is only a known solution, and that no case needs, may fail to build: that

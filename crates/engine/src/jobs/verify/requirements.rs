@@ -26,14 +26,15 @@ pub(super) fn verdict_set(verdict: Verdict) -> VerdictSet {
     }
 }
 
-/// How a solution that has a verdict on every case contradicts what is known of it, if it does.
+/// How a solution that has been judged contradicts what is known of it, if it does.
 pub(super) fn violation_of(
     problem: &Problem,
     known: &KnownSolution,
     submission: &Submission,
     tree: &VerdictTree,
 ) -> Option<(CheckStatus, String)> {
-    let all = Vec::from_iter(problem.cases.iter().zip(&submission.cases));
+    let mut all = Vec::from_iter(problem.cases.iter().zip(&submission.cases));
+    all.retain(|(_, result)| result.verdict != Verdict::Skipped);
     let first = |violation: &dyn Fn(&Requirement, &[JudgedCase]) -> Option<Violation>| {
         let violations = known.requirements.iter().filter_map(|rule| {
             // What the cases that ran lack, one of the others may have.
@@ -176,16 +177,21 @@ fn wrong_score(
             let groups = score.groups.iter();
             let named = groups.filter(|own| glob.names(&problem.groups[own.group].name));
             // Samples never score, so `secret` has all the points.
-            let all = glob.names("secret").then_some(score.points);
+            let all = (problem.package.is_some() && glob.names("secret")).then_some(score.points);
             named.map(|group| group.points).chain(all).collect()
         }
     };
     let (&least, &most) = (range.start(), range.end());
     let allowed = least - SCORE_SLACK..=most + SCORE_SLACK;
     let points = earned.iter().find(|&points| !allowed.contains(points))?;
+    let place = rule
+        .cases
+        .as_ref()
+        .map(|groups| format!(" in {groups}"))
+        .unwrap_or_default();
     Some(match least == most {
-        true => format!("earns {points} points, and {origin} requires {least}"),
-        false => format!("earns {points} points, and {origin} requires {least} to {most}"),
+        true => format!("earns {points} points{place}, and {origin} requires {least}"),
+        false => format!("earns {points} points{place}, and {origin} requires {least} to {most}"),
     })
 }
 

@@ -17,9 +17,10 @@ impl CheckedSolution {
         known: KnownSolution,
         submission: Submission,
         tree: &VerdictTree,
+        is_interrupted: bool,
     ) -> Self {
         Self {
-            violation: violation(problem, &known, &submission, tree),
+            violation: violation(problem, &known, &submission, tree, is_interrupted),
             known,
             submission,
         }
@@ -49,6 +50,7 @@ fn violation(
     known: &KnownSolution,
     submission: &Submission,
     tree: &VerdictTree,
+    is_interrupted: bool,
 ) -> Option<(CheckStatus, String)> {
     let mut cases = problem.cases.iter().zip(&submission.cases);
     if let Some((case, result)) = cases.find(|(_, result)| result.verdict == Verdict::JudgeError) {
@@ -70,7 +72,7 @@ fn violation(
         (Verdict::Skipped, Some(reason)) => {
             Some((CheckStatus::Warning, format!("not run: {reason}")))
         }
-        _ if submission.count(Verdict::Skipped) > 0 => {
+        _ if is_interrupted && submission.count(Verdict::Skipped) > 0 => {
             Some((CheckStatus::Skipped, "interrupted".into()))
         }
         _ => violation_of(problem, known, submission, tree),

@@ -72,7 +72,7 @@ impl Timing {
 }
 
 /// A warning if a solution that must time out would finish with the extra time that the package's
-/// margin stands for. Runs it again on the cases where it timed out, until it does so again.
+/// margin stands for. Runs it again on the cases where it timed out or was stopped, until it times out.
 pub(super) fn near_the_limit(
     context: &Context,
     solution: &CheckedSolution,
@@ -89,7 +89,8 @@ pub(super) fn near_the_limit(
     let finishes = |rule: &Requirement| {
         let cases = context.problem.cases.iter().zip(&solution.submission.cases);
         let slow = cases.filter(|(case, result)| {
-            result.verdict == Verdict::TimeLimit && rule.applies_to(&case.name)
+            matches!(result.verdict, Verdict::TimeLimit | Verdict::Skipped)
+                && rule.applies_to(&case.name)
         });
         let results = slow.map(|(case, _)| {
             let result = judge.judge_case(case, None, &context.interrupted)?;

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use grader_engine::{Job, Options, Verification};
+use grader_engine::{Job, Options, Verification, VerifyOptions};
 use grader_model::counted;
 use grader_report::terminal::{self, BOLD};
 use grader_report::{json, junit};
@@ -17,7 +17,7 @@ pub(in crate::cli) fn verify(output: &Output, options: Options) -> anyhow::Resul
     let width = name_width(&suite);
     let check = |index| match suite
         .engine(index, Job::Verify, &|_| {})
-        .and_then(|engine| engine.verify())
+        .and_then(|engine| engine.verify(VerifyOptions::default()))
     {
         Ok(verification) => {
             let status = status_of(&verification);

@@ -2,6 +2,7 @@
 
 mod bundle;
 pub(super) mod folder;
+mod from_cases;
 
 use std::path::{Path, PathBuf};
 
@@ -18,7 +19,8 @@ use super::{interrupt, rerun};
 const EXAMPLES: &str = "\
 Examples:
   grader init week3
-  grader init .";
+  grader init .
+  grader init week2 --from-cases";
 
 /// Source extensions, in the order of how likely their toolchains are to be installed.
 const COMMON_EXTENSIONS: [&str; 3] = ["c", "py", "cpp"];
@@ -26,8 +28,16 @@ const COMMON_EXTENSIONS: [&str; 3] = ["c", "py", "cpp"];
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A new folder, or one that holds nothing but dot-files
-    #[arg(value_name = "DIR")]
+    #[arg(
+        value_name = "DIR",
+        required = false,
+        required_unless_present = "from_cases",
+        default_value_if("from_cases", "true", ".")
+    )]
     folder: PathBuf,
+    /// Draft [input] from the inputs that DIR has already, and add it to problem.toml
+    #[arg(long, conflicts_with = "example")]
+    from_cases: bool,
     /// Write this bundled problem, with its cases and known solutions
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Bundle::example_names()))]
     example: Option<String>,
@@ -42,6 +52,9 @@ pub(super) fn examples() -> String {
 pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
     // The work is brief, so Ctrl-C waits for it and leaves no part of a problem.
     interrupt::listen()?;
+    if args.from_cases {
+        return from_cases::run(&args.folder);
+    }
     let bundle = match &args.example {
         Some(name) => Bundle::example(name).expect("a name that clap has checked"),
         None => Bundle::STARTER,
@@ -52,7 +65,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         path: Some(args.folder.clone()),
         ..LoadOptions::default()
     })
-    .is_ok_and(|new| new.generator.is_some());
+    .is_ok_and(|new| new.generator.is_some() || new.input.is_some());
 
     let screen = Screen::new(false);
     screen.line(&format!(

@@ -24,6 +24,7 @@ Examples:
   grader stress sol.cpp
   grader stress sol.cpp --reference slow.py --generator gen.py --validator check.py
   grader stress sol.cpp --runs 5000 --save
+  grader stress sol.cpp --slowest
   grader stress sol.cpp --from secret/large/7";
 
 const DURATION: Duration = Duration::from_secs(10);
@@ -48,6 +49,9 @@ pub(super) struct Args {
     /// Shrink this case or input file, and generate nothing
     #[arg(long, value_name = "CASE", conflicts_with_all = ["runs", "duration", "seed"])]
     from: Option<String>,
+    /// Look for the input that takes longest, and show how the time grows with size
+    #[arg(long, conflicts_with_all = ["from", "shrink_time"])]
+    slowest: bool,
     /// Add the finding to the cases, with the reference's answer
     #[arg(long)]
     save: bool,
@@ -119,6 +123,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Status> {
         input: input.get(),
         seeds,
         shrink_time: args.shrink_time,
+        slowest: args.slowest,
         save: args.save,
         into: args.into.as_deref(),
     })?;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use grader_build::BuildError;
 use grader_engine::{EngineError, Finding, SavedFinding, StressReport, StressResult};
-use grader_model::{Seed, Verdict, counted, show_limit};
+use grader_model::{Seed, Verdict, counted, show_limit, show_time};
 use grader_report::terminal;
 use grader_report::terminal::stress;
 
@@ -52,6 +52,13 @@ impl Summary<'_> {
                 .iter()
                 .map(|found| stress::finding(found, &self.title(found.seed), width)),
         );
+        blocks.extend(
+            self.report
+                .result
+                .slowest
+                .iter()
+                .map(|it| stress::slowest(it, finding.is_none(), width)),
+        );
         let mut closing = finding
             .as_ref()
             .map(|found| self.closing(found))
@@ -73,6 +80,21 @@ impl Summary<'_> {
                 }
             }
             (None, Some(_)) => Status::Failed,
+            (None, None) if let Some(error) = self.report.lone_input() => {
+                screen::error(&error);
+                return Status::Usage;
+            }
+            (None, None) if let Some(slowest) = &self.report.result.slowest => {
+                let sentence = format!(
+                    "the slowest of {} takes {}",
+                    counted(self.report.result.distinct_inputs, "input"),
+                    show_time(slowest.cpu())
+                );
+                let rows =
+                    Vec::from_iter(self.growth().into_iter().chain(self.saved(&slowest.input)));
+                closing = stress::closing(Verdict::Accepted, &sentence, &rows);
+                Status::Success
+            }
             (None, None) => {
                 closing = self.nothing_found();
                 Status::Success
@@ -92,6 +114,26 @@ impl Summary<'_> {
         })) = &self.report.saved
         {
             screen::notice(notice);
+        }
+        let StressResult {
+            runs,
+            distinct_inputs,
+            outgrew_reference,
+            ..
+        } = self.report.result;
+        if outgrew_reference {
+            screen::notice(
+                "the reference went over a limit on a large input, so those were left out; --slowest times the program on them",
+            );
+        } else if status == Status::Success
+            && !self.report.is_described
+            && distinct_inputs > 0
+            && distinct_inputs * 2 < runs
+        {
+            screen::warning(&format!(
+                "{runs} seeds gave only {}; check that the generator uses its seed",
+                counted(distinct_inputs, "distinct input")
+            ));
         }
         if *ignores_seed {
             screen::warning(
@@ -130,7 +172,10 @@ impl Summary<'_> {
 
     fn nothing_found(&self) -> String {
         let StressResult {
-            runs, timed_out, ..
+            runs,
+            timed_out,
+            distinct_inputs,
+            ..
         } = self.report.result;
         let (verdict, ending) = match (self.report.interrupted, timed_out) {
             (true, _) => (Verdict::Skipped, " · interrupted"),
@@ -139,10 +184,26 @@ impl Summary<'_> {
         };
         let sentence = match self.from {
             Some(_) if verdict == Verdict::Skipped => "interrupted".into(),
+            Some(name) if !self.report.has_reference => {
+                format!("the program doesn't fail on {name}, so there is nothing to shrink")
+            }
             Some(name) => format!(
                 "the program agrees with the reference on {name}, so there is nothing to shrink"
             ),
-            None => format!("no difference in {}{ending}", counted(runs, "run")),
+            None => {
+                let what = if self.report.has_reference {
+                    "difference"
+                } else {
+                    "failure"
+                };
+                let distinct = (distinct_inputs < runs)
+                    .then(|| format!(" on {}", counted(distinct_inputs, "distinct input")));
+                format!(
+                    "no {what} in {}{}{ending}",
+                    counted(runs, "run"),
+                    distinct.unwrap_or_default()
+                )
+            }
         };
         let was_cut_short = !ending.is_empty() && self.from.is_none();
         let next = if was_cut_short {
@@ -154,7 +215,12 @@ impl Summary<'_> {
             let added = ["--seed".into(), seed.to_string().into()];
             ("go on", rerun::amended("stress", &["--seed"], &[], &added))
         });
-        stress::closing(verdict, &sentence, go_on.as_slice())
+        let unchecked = (!self.report.has_reference).then(|| ("note", "with no reference, only a crash, a limit or a checker can fail the program; pass --reference PROGRAM".into()));
+        stress::closing(
+            verdict,
+            &sentence,
+            &Vec::from_iter(unchecked.into_iter().chain(go_on)),
+        )
     }
 
     fn closing(&self, finding: &Finding) -> String {
@@ -168,14 +234,14 @@ impl Summary<'_> {
         if self.from.is_none() {
             sentence += &format!(" · {}", counted(self.report.result.runs, "run"));
         }
-        let mut rows = Vec::new();
-        if !self.report.has_validator {
+        let mut rows = Vec::from_iter(self.growth());
+        if !self.report.has_validator && !self.args.slowest {
             let what = if self.from.is_some() {
                 "the input as given"
             } else {
                 "the smallest generated failure"
             };
-            rows.push(("unshrunk", format!("this is {what}: with no validator, a smaller input might break the problem's rules; pass --validator PROGRAM")));
+            rows.push(("unshrunk", format!("this is {what}: with no validator, a smaller input might break the problem's rules; describe the [input], or pass --validator PROGRAM")));
         }
         if self.report.interrupted {
             rows.push((
@@ -186,19 +252,14 @@ impl Summary<'_> {
             let budget = show_limit(self.args.shrink_time);
             rows.push(("stopped", format!("the time ran out, so another run may find another input; --shrink-time is {budget}")));
         }
+        rows.extend(self.saved(finding));
         match &self.report.saved {
-            Some(Ok(SavedFinding { path, is_new, .. })) => {
-                let remark = if *is_new {
-                    ""
-                } else {
-                    " has this input already"
-                };
-                rows.push(("saved", format!("{}{remark}", path.display())));
+            Some(Ok(SavedFinding { path, .. })) if finding.expected.is_some() => {
                 let dropped = [&SEARCH_FLAGS[..], &NOT_FOR_TEST, &["-p"]].concat();
-                let added = ["-p".into(), path.into()];
+                let (added, switches) = (["-p".into(), path.into()], ["--save", "--slowest"]);
                 rows.push((
                     "replay",
-                    rerun::amended("test", &dropped, &["--save"], &added),
+                    rerun::amended("test", &dropped, &switches, &added),
                 ));
             }
             _ => rows.push(("replay", self.replay(finding.seed))),
@@ -206,8 +267,32 @@ impl Summary<'_> {
         stress::closing(finding.result.verdict, &sentence, &rows)
     }
 
+    fn saved(&self, finding: &Finding) -> Option<(&'static str, String)> {
+        let SavedFinding { path, is_new, .. } = self.report.saved.as_ref()?.as_ref().ok()?;
+        let remark = match (is_new, &finding.expected) {
+            (false, _) => " has this input already",
+            (true, None) => ", with no answer; `grader expect` writes that with a reference",
+            (true, Some(_)) => "",
+        };
+        Some(("saved", format!("{}{remark}", path.display())))
+    }
+
+    fn growth(&self) -> Option<(&'static str, String)> {
+        let exponent = self.report.result.slowest.as_ref()?.exponent();
+        Some((
+            "growth",
+            exponent.map_or("too few runs were slow enough to tell".into(), |power| {
+                format!("the time grows about as size^{power:.1}")
+            }),
+        ))
+    }
+
     /// Shrinking depends on nothing but the input, so one seed gives the same finding again.
     fn replay(&self, seed: Option<Seed>) -> String {
+        // The size of an input depends on how many seeds came before it.
+        if self.args.slowest {
+            return rerun::amended("stress", &["--json"], &[], &[]);
+        }
         let words = |seed: Seed| ["--seed", &seed.to_string(), "--runs", "1"].map(OsString::from);
         let added: Vec<_> = seed.into_iter().flat_map(words).collect();
         rerun::amended("stress", &SEARCH_FLAGS, &["--save"], &added)

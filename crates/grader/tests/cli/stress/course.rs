@@ -169,7 +169,7 @@ fn mistakes_in_the_call_name_their_remedy() {
     desk.grader(&["stress", "cat", "--reference", "cat"])
         .exits(2)
         .says("pass --generator PROGRAM");
-    desk.grader(&["stress", "cat", "--generator", "echo"])
+    desk.grader(&["generate", "--count", "1", "--generator", "echo"])
         .exits(2)
         .says("pass --reference PROGRAM");
     let desk = echo_problem();

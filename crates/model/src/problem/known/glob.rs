@@ -50,6 +50,20 @@ impl Glob {
         }
     }
 
+    /// A pattern that matches only this path.
+    pub fn literal(path: &str) -> Self {
+        let glob = GlobBuilder::new(&globset::escape(path))
+            .backslash_escape(false)
+            .build();
+        let matcher = glob
+            .and_then(|glob| GlobSet::new([glob]))
+            .unwrap_or_default();
+        Self {
+            text: path.into(),
+            matcher,
+        }
+    }
+
     /// Whether the pattern matches this very path.
     pub fn names(&self, path: &str) -> bool {
         self.matcher.is_match(path)

@@ -64,6 +64,14 @@ pub enum ScoreRequirement {
     ShortOfBest,
 }
 
+/// Points that problem.toml requires of a known solution, in one group or in all.
+#[derive(Clone, Debug)]
+pub struct DeclaredScore {
+    pub solution: String,
+    pub group: Option<String>,
+    pub points: RangeInclusive<f64>,
+}
+
 /// What the slowest of a requirement's cases says of the time limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bound {
@@ -77,6 +85,12 @@ impl KnownSolution {
     /// The solution's folder or tag, and its own name.
     pub fn label_and_name(&self) -> (&str, &str) {
         self.id.split_once('/').unwrap_or(("", &self.id))
+    }
+
+    /// Whether `name` is the solution's id, or its own name with or without the extension.
+    pub fn is_called(&self, name: &str) -> bool {
+        let (own, name) = (self.label_and_name().1, name.trim_end_matches('/'));
+        name == self.id || name == own || own.rsplit_once('.').is_some_and(|(stem, _)| stem == name)
     }
 
     /// Whether the solution must pass every case.
