@@ -7,8 +7,8 @@ use crate::Description;
 const MOST_PIECES: usize = 8;
 /// The most values on a line, or in a row, that get names of their own.
 const WIDEST_LINE: usize = 8;
-/// How many partial layouts the search may try.
-const MOST_TRIES: usize = 3000;
+/// How many partial layouts one search may try. On large inputs, a layout that fits counts as many.
+const MOST_TRIES: usize = 5000;
 const SCALAR_NAMES: [&str; 16] = [
     "N", "M", "K", "Q", "X", "Y", "Z", "P", "R", "L", "U", "V", "W", "H", "I", "J",
 ];
@@ -117,6 +117,10 @@ fn search(
     most: usize,
     tries: &mut usize,
 ) -> bool {
+    let Some(left) = tries.checked_sub(1) else {
+        return false;
+    };
+    *tries = left;
     let start = |lines| Cursor::start(lines, pieces, has_tests);
     let Some(cursors) = inputs
         .iter()
@@ -133,10 +137,15 @@ fn search(
     {
         return true;
     }
-    if pieces.len() == most || *tries == 0 {
+    let words: usize = cursors
+        .iter()
+        .flat_map(|cursor| &cursor.columns)
+        .map(Vec::len)
+        .sum();
+    *tries = tries.saturating_sub((words / 10_000).min(MOST_TRIES / 50));
+    if pieces.len() == most {
         return false;
     }
-    *tries -= 1;
     let (mut scalars, mut column) = (Vec::new(), 0);
     for piece in &*pieces {
         if let Piece::Scalars(count) = piece {

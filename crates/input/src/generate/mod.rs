@@ -13,7 +13,8 @@ use attempt::{Attempt, MOST_VALUES, Stuck};
 use pattern::Pattern;
 use random::Random;
 
-use crate::{Description, text};
+use crate::layout::Kind;
+use crate::{Description, Invalid, text};
 
 /// The sizes of consecutive seeds repeat with this period.
 const PERIOD: u64 = 256;
@@ -38,9 +39,15 @@ pub struct Recipe {
 
 /// No input was found that meets the constraints.
 #[derive(Debug)]
-pub struct Unsatisfied {
-    /// The constraint that failed most often. Without one, every input was too large.
-    constraint: Option<String>,
+pub struct Unsatisfied(Obstacle);
+
+#[derive(Debug)]
+enum Obstacle {
+    /// The constraint that failed most often.
+    Constraint(String),
+    /// The values met the constraints, but their text reads as other values.
+    Misread(Invalid),
+    TooLarge,
 }
 
 impl Recipe {
@@ -140,11 +147,22 @@ impl Description {
     pub fn generate(&self, recipe: Recipe) -> Result<Vec<u8>, Unsatisfied> {
         let mut random = Random::new(recipe.seed);
         let (mut recipe, mut work, mut is_too_large) = (recipe, 0, false);
+        let mut misread = None;
         let mut failures = vec![0_usize; self.constraints.len()];
         for attempts in 1_u64.. {
             let mut attempt = Attempt::new(self, recipe, Random::new(random.next()));
             match attempt.run() {
-                Ok(()) => return Ok(text::write(&attempt.instance)),
+                Ok(()) => {
+                    // An empty string or one with blanks can run into its neighbours on the line.
+                    let (input, mut kinds) =
+                        (text::write(&attempt.instance), self.layout.variables.iter());
+                    let has_strings =
+                        kinds.any(|variable| matches!(variable.kind, Kind::Text { .. }));
+                    match has_strings.then(|| self.validate(&input)) {
+                        Some(Err(invalid)) => misread = Some(invalid),
+                        _ => return Ok(input),
+                    }
+                }
                 Err(Stuck::Rule(source) | Stuck::OutOfTries(source)) => failures
                     .iter_mut()
                     .skip(source)
@@ -176,21 +194,28 @@ impl Description {
             .iter()
             .zip(&self.constraints)
             .max_by_key(|(count, _)| **count);
-        let most = most.filter(|(count, _)| **count > 0 || !is_too_large);
-        Err(Unsatisfied {
-            constraint: most.map(|(_, constraint)| constraint.trim().into()),
-        })
+        Err(Unsatisfied(match (misread, most) {
+            (Some(invalid), _) => Obstacle::Misread(invalid),
+            (None, Some((&count, constraint))) if count > 0 || !is_too_large => {
+                Obstacle::Constraint(constraint.trim().into())
+            }
+            _ => Obstacle::TooLarge,
+        }))
     }
 }
 
 impl fmt::Display for Unsatisfied {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.constraint {
-            Some(constraint) => write!(
+        match &self.0 {
+            Obstacle::Misread(invalid) => write!(
+                f,
+                "a string that is empty or has blanks can't be told from its neighbours ({invalid}); put it last on its line"
+            ),
+            Obstacle::Constraint(constraint) => write!(
                 f,
                 "no input was found that meets `{constraint}` along with the other constraints; check it, or name a `generator` if such inputs exist but are rare"
             ),
-            None => write!(
+            Obstacle::TooLarge => write!(
                 f,
                 "every input would have over {MOST_VALUES} values; lower the bounds, or name a `generator`"
             ),

@@ -7,7 +7,7 @@ mod lists;
 
 pub(crate) use lists::{BoundedSum, Pairs, Plan};
 
-use crate::expr::Expr;
+use crate::expr::{Expr, Op};
 use crate::instance::Instance;
 use crate::layout::{Indices, Item, Kind, Layout, LoopId, VarId};
 use crate::ratio::{HUGE, Ratio};
@@ -115,6 +115,7 @@ impl Hints {
             derived: Vec::new(),
         };
         builder.add_tags();
+        builder.bound_digits();
         builder.plan_lists(rules);
         for rule in rules {
             if let Demand::Test { guards, test } = &rule.demand
@@ -201,6 +202,26 @@ impl Builder<'_> {
             {
                 let tags = alternatives.iter().filter_map(|(tag, _)| tag.parse().ok());
                 self.hints.variables[*var].choices = tags.map(Expr::whole).collect();
+            }
+        }
+    }
+
+    /// Numbers with no blanks between them are single digits.
+    fn bound_digits(&mut self) {
+        let layout = self.layout;
+        for (var, variable) in layout.variables.iter().enumerate() {
+            if variable.is_number() && layout.is_joined(var) {
+                for sides in [
+                    [Expr::whole(0), layout.current(var)],
+                    [layout.current(var), Expr::whole(9)],
+                ] {
+                    self.attach(Check {
+                        guards: Vec::new(),
+                        expr: Op::AtMost.of(sides),
+                        path: variable.path.clone(),
+                        source: 0,
+                    });
+                }
             }
         }
     }
