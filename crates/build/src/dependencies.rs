@@ -36,6 +36,31 @@ impl Program {
         found
     }
 
+    /// The files that count as the program's only because a word in it is like their name.
+    pub fn files_merely_mentioned(&self) -> Vec<PathBuf> {
+        let mut pending = Vec::from_iter(self.sources().iter().flat_map(|path| files_at(path)));
+        let mut rest = if self.is_folder {
+            Vec::new()
+        } else {
+            self.dependencies()
+        };
+        rest.retain(|path| !pending.contains(path) && !self.build.implicit_files.contains(path));
+        let script = pending.first().cloned().unwrap_or_default();
+        while let Some(file) = pending.pop() {
+            let (text, used) = (
+                read_source(&file),
+                files_used_by(&file, &script, &self.languages),
+            );
+            let is_used = |path: &mut PathBuf| {
+                let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+                used.iter().any(|it| it.is_imported && it.path == *path)
+                    || memmem::find(&text, name).is_some()
+            };
+            pending.extend(Vec::from_iter(rest.extract_if(.., is_used)));
+        }
+        rest
+    }
+
     /// The files that the program may read as it is built or run. A folder's are all its own.
     pub(crate) fn files_read(&self) -> Vec<PathBuf> {
         // A manifest names the package's other binaries too.

@@ -39,6 +39,11 @@ pub(crate) fn doubts(report: &Report) -> Vec<String> {
             "check that problem by running `grader test` on a right solution",
         ),
         (
+            "no one handed in more than one of".into(),
+            parts_where(&|_| has_one_part_each(report)),
+            "if each file is only a part of someone's work, give each student a folder",
+        ),
+        (
             "no one handed in".into(),
             parts_where(&|part| {
                 part.submissions
@@ -67,6 +72,24 @@ pub(crate) fn doubts(report: &Report) -> Vec<String> {
     found
         .map(|(what, names, remedy)| format!("{what} {}; {remedy}", some_of(&names)))
         .collect()
+}
+
+/// Whether several students have one part of a homework, and none has more.
+fn has_one_part_each(report: &Report) -> bool {
+    let handed_in = |each: &Submission| {
+        each.parts
+            .iter()
+            .filter(|part| part.verdict != Verdict::NoSubmission)
+            .count()
+    };
+    let counts = report
+        .submissions
+        .iter()
+        .map(handed_in)
+        .filter(|&count| count > 0);
+    report.problem.parts.len() > 1
+        && counts.clone().count() >= FEW_STUDENTS
+        && counts.max() == Some(1)
 }
 
 /// The first reason, if everyone who handed in a program got CE.

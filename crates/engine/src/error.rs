@@ -63,6 +63,10 @@ pub enum EngineError {
     NoSuchSolution(String, String),
     #[error("this needs a {0}, and there is none; pass --{0} PROGRAM or set `{0}` in problem.toml")]
     MissingTool(Role),
+    #[error(
+        "{0} fails the case {1}, so it writes no answers; mend it, or name a `reference` in problem.toml"
+    )]
+    DoubtfulReference(String, Arc<str>),
     #[error("{0}, and there is none; {NAME_A_REFERENCE}")]
     MissingReference(&'static str),
     #[error("no answer and no reference for {count} of {}, such as {}; add {}, or {NAME_A_REFERENCE}", counted(*.total, "case"), .case, .answer)]

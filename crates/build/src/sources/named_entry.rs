@@ -27,6 +27,17 @@ pub(crate) fn of_folder(
     files: &[PathBuf],
     asked: Option<&Language>,
 ) -> Result<(Language, PathBuf), BuildError> {
+    let is_at_start = |name: &&PathBuf| {
+        spec.start
+            .as_ref()
+            .is_some_and(|start| name.starts_with(start))
+    };
+    let at_start = Vec::from_iter(files.iter().filter(is_at_start).cloned());
+    let files = if at_start.is_empty() {
+        files
+    } else {
+        &at_start
+    };
     let table = builder.languages;
     let guessed = entry::of_folder(folder, files, asked, builder);
     if !spec.is_solution

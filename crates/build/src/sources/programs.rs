@@ -1,7 +1,7 @@
 //! Tells the sources that are programs from those that are only parts of one.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{entry, references_in, text_of};
 use crate::Languages;
@@ -22,12 +22,20 @@ pub fn programs_among(mut files: Vec<PathBuf>, languages: &Languages) -> Vec<Pat
                 .map(|it| it.path)
                 .filter(|path| path != file),
         );
-        if language.is_interpreted() || language.entry.is_none() || entry::has_main(&text, language)
-        {
+        if languages.can_start(file, &text) {
             has_main.insert(file.clone());
         }
     }
     // Sources with no `main` at all are judged, so that their compile error is seen.
     files.retain(|file| !used.contains(file) && (has_main.is_empty() || has_main.contains(file)));
     files
+}
+
+impl Languages {
+    /// Whether a source with this name and text could be started: it is a script, or it has a `main`.
+    pub fn can_start(&self, file: &Path, text: &str) -> bool {
+        self.of_source(file).is_some_and(|it| {
+            it.is_interpreted() || it.entry.is_none() || entry::has_main(text, it)
+        })
+    }
 }

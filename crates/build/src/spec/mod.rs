@@ -38,6 +38,8 @@ pub struct ProgramSpec {
     pub(crate) packaged: Option<PackagedProgram>,
     /// Present once a package's rules have decided where the program starts.
     pub(crate) entry_point: Option<EntryPoint>,
+    /// The file or subfolder of a folder in which its entry point is to be looked for.
+    pub(crate) start: Option<PathBuf>,
     /// What messages call the program's folder, if that isn't its path.
     pub(crate) shown_as: Option<PathBuf>,
     /// The [base](Purpose::base) of `exact_purpose`, which decides all but what checks need.
@@ -82,6 +84,7 @@ impl ProgramSpec {
             packaged: None,
             entry_point: None,
             shown_as: None,
+            start: None,
             purpose: Purpose::Program,
             exact_purpose: Purpose::Program,
             debug: None,
@@ -182,6 +185,14 @@ impl ProgramSpec {
             of_problem: false,
             ..Self::own(program, problem, languages)?.solving()
         })
+    }
+
+    /// Has a folder's program start from this file of it, or from one in this subfolder.
+    pub fn starting_at(self, start: Option<&Path>) -> Self {
+        Self {
+            start: start.map(Into::into),
+            ..self
+        }
     }
 
     /// Marks the program as the problem's own, such as its checker.

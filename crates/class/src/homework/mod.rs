@@ -2,6 +2,8 @@
 
 mod names;
 mod split;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 
@@ -32,12 +34,13 @@ impl Grading {
                 .iter()
                 .map(|engine| engine.settings().summary().label().to_owned()),
         );
-        let parts = Vec::from_iter(
-            labels
-                .iter()
-                .zip(engines)
-                .map(|(label, engine)| PartNames::of(label, &engine.settings().problem)),
-        );
+        let parts = Vec::from_iter(labels.iter().zip(engines).map(|(label, engine)| {
+            PartNames::of(
+                label,
+                &engine.settings().problem,
+                &engine.settings().languages,
+            )
+        }));
         let judge = |(index, engine): (usize, &Engine)| {
             let part = Part {
                 grading: self,

@@ -35,6 +35,11 @@ impl Name {
         Self(words.map(String::from_iter).map(plain).collect())
     }
 
+    /// Whether one of the space-separated `words` is in the name.
+    pub(super) fn has_any(&self, words: &str) -> bool {
+        self.0.iter().any(|word| is_one_of(word, words))
+    }
+
     pub(super) fn is(&self, other: &Self) -> bool {
         self.find(other) == Some(0..self.0.len())
     }

@@ -1,5 +1,6 @@
 //! Divides one student's files among the problems of a homework.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -7,12 +8,16 @@ use std::path::{Path, PathBuf};
 
 use grader_build::Languages;
 use grader_engine::Source;
-use grader_files::to_utf8;
+use grader_files::{is_one_of, to_utf8};
 use grader_model::{NotRun, Problem, names_file, some_of};
 
 use super::names::Name;
 
 type Files = BTreeMap<PathBuf, Vec<u8>>;
+
+/// Words by which a name says that its file is not the answer, as in `test_q2.py` and `q2_old.py`.
+const ASIDE: &str =
+    "test tests tester old backup bak draft brute naive slow gen generator template starter";
 
 /// The names by which one problem's work is recognised.
 pub(super) struct PartNames {
@@ -21,6 +26,8 @@ pub(super) struct PartNames {
     /// The file that the problem asks for by name, if it asks for any.
     wanted: Option<PathBuf>,
     takes_any_files: bool,
+    /// Whether the student supplies the start of the program, as against a driver or unit tests.
+    needs_main: bool,
 }
 
 /// How well a name fits a problem, the best first.
@@ -42,7 +49,7 @@ struct Claim {
 }
 
 impl PartNames {
-    pub(super) fn of(label: &str, problem: &Problem) -> Self {
+    pub(super) fn of(label: &str, problem: &Problem, languages: &Languages) -> Self {
         let rules = &problem.submission_rules;
         let is_included = |name: &Path| {
             rules
@@ -58,6 +65,11 @@ impl PartNames {
             names: [label, folder, &problem.name].map(Name::new).into(),
             wanted: entry.chain(&rules.require).chain(submitted).next().cloned(),
             takes_any_files: problem.takes_any_files() && rules.include.is_empty(),
+            needs_main: problem.unit.is_none()
+                && !rules
+                    .include
+                    .iter()
+                    .any(|file| languages.is_source(&file.name)),
         }
     }
 
@@ -66,6 +78,7 @@ impl PartNames {
         let wanted = self.wanted.as_deref().filter(|_| is_file).map(stem);
         let fit = |own: &Name, best| {
             name.find(own)
+                .filter(|_| !name.has_any(ASIDE) || own.has_any(ASIDE))
                 .map(|words| (if name.is(own) { best } else { Fit::Loose }, words))
         };
         let fits = wanted
@@ -201,20 +214,66 @@ impl<'a> Split<'a> {
         claims
     }
 
-    /// The claims of a problem that fit best.
+    /// The claims of a problem that may be its program. Several mean a doubt, unless they are copies.
     fn chosen(&self, part: usize) -> Vec<&Claim> {
-        let own = Vec::from_iter(self.claims.iter().filter(|claim| claim.part == part));
+        let mut own = Vec::from_iter(self.claims.iter().filter(|claim| claim.part == part));
+        let wanted = self.parts[part].wanted.is_some();
+        let is_program = |claim: &&Claim| !self.is_helper(&claim.path, &own);
+        let programs = Vec::from_iter(own.iter().copied().filter(is_program));
+        let has_own_start = self.parts[part].needs_main && !wanted && !programs.is_empty();
+        if has_own_start {
+            own = programs;
+        }
+        // A file such as `q2_final.py` may well be meant in place of `q2.py`.
         let best = own.first().map(|claim| claim.fit);
-        own.into_iter()
-            .filter(|claim| Some(claim.fit) == best)
-            .collect()
+        let competes = |claim: &Claim| {
+            has_own_start && claim.fit == Fit::Loose && self.files.contains_key(&claim.path)
+        };
+        own.retain(|claim| Some(claim.fit) == best || competes(claim));
+        own
+    }
+
+    /// Whether the file at `path` has no `main`, or another of a problem's `claims` uses it.
+    fn is_helper(&self, path: &Path, claims: &[&Claim]) -> bool {
+        let Some(content) = self.files.get(path) else {
+            return false;
+        };
+        // `q2.cpp` beside `q2.py` is another attempt, even if it is unfinished.
+        if claims
+            .iter()
+            .any(|claim| claim.path != path && claim.path.file_stem() == path.file_stem())
+        {
+            return false;
+        }
+        let mut others = claims.iter().filter(|claim| claim.path != path);
+        (self.languages.is_source(path) && !self.languages.can_start(path, &to_utf8(content)))
+            || others.any(|claim| {
+                self.files
+                    .get(&claim.path)
+                    .is_some_and(|code| imports(&to_utf8(code), path))
+            })
+    }
+
+    /// The sources that no problem claims, with their text.
+    fn unclaimed_code(&self) -> impl Iterator<Item = (&PathBuf, Cow<'_, str>)> {
+        let own = self
+            .files
+            .iter()
+            .filter(|(file, _)| self.languages.is_code(file) && !self.is_claimed(file));
+        own.map(|(file, content)| (file, to_utf8(content)))
+    }
+
+    fn is_claimed(&self, file: &Path) -> bool {
+        self.claims
+            .iter()
+            .any(|claim| !claim.path.as_os_str().is_empty() && file.starts_with(&claim.path))
     }
 
     /// What to judge for one problem.
     pub(super) fn source(mut self, part: usize) -> Source {
         let chosen = self.chosen(part);
         let Some(&first) = chosen.first() else {
-            return Source::Missing(NotRun::NoProgram(self.why_missing()));
+            return Source::Missing(NotRun::NoProgram(self.why_missing(part)));
         };
         let is_copy = |other: &&Claim| {
             other.path == first.path
@@ -223,7 +282,14 @@ impl<'a> Split<'a> {
                     .get(&other.path)
                     .is_some_and(|it| Some(it) == self.files.get(&first.path))
         };
-        if first.fit == Fit::Doubtful || !chosen.iter().all(is_copy) {
+        // `q1_helper.py` may be only a module of a `main.py`.
+        let is_module = first.fit == Fit::Loose
+            && self.parts[part].needs_main
+            && self.files.contains_key(&first.path)
+            && self
+                .unclaimed_code()
+                .any(|(file, code)| !stem(file).has_any(ASIDE) && imports(&code, &first.path));
+        if first.fit == Fit::Doubtful || is_module || !chosen.iter().all(is_copy) {
             let names = Vec::from_iter(
                 chosen
                     .iter()
@@ -233,18 +299,20 @@ impl<'a> Split<'a> {
                 [only] => format!("it is unclear whether {only} is meant for it"),
                 _ => format!("it is unclear which of {} is meant for it", some_of(&names)),
             };
-            return Source::Missing(NotRun::JudgeError(format!(
-                "{doubt}; rename or remove files in the hand-in, or set the mark in overrides.csv"
-            )));
+            return Source::Missing(NotRun::JudgeError(doubt));
         }
         let path = first.path.clone();
         if !self.files.contains_key(&path) {
+            if self.reaches_out_of(&path) {
+                self.drop_other_work(&path, part);
+                return Source::FileAmong(path, self.files);
+            }
             let inside = |(file, content): (PathBuf, _)| {
                 Some((file.strip_prefix(&path).ok()?.to_owned(), content))
             };
             return Source::Files(self.files.into_iter().filter_map(inside).collect());
         }
-        self.drop_other_work(&path);
+        self.drop_other_work(&path, part);
         let Some(wanted) = &self.parts[part].wanted else {
             return Source::FileAmong(path, self.files);
         };
@@ -264,16 +332,50 @@ impl<'a> Split<'a> {
         Source::Files(self.files)
     }
 
+    /// Whether the code in `folder` imports a source that lies outside every problem's folder.
+    fn reaches_out_of(&self, folder: &Path) -> bool {
+        let inside = Vec::from_iter(
+            self.files
+                .iter()
+                .filter(|(file, _)| file.starts_with(folder) && self.languages.is_code(file)),
+        );
+        let is_used = |outer: &PathBuf| {
+            inside
+                .iter()
+                .all(|(file, _)| file.file_name() != outer.file_name())
+                && inside
+                    .iter()
+                    .any(|(_, code)| imports(&to_utf8(code), outer))
+        };
+        self.unclaimed_code()
+            .any(|(file, _)| !file.starts_with(folder) && is_used(file))
+    }
+
     /// Drops the other attempts and the other problems' work, unless the program at `own` names them.
-    fn drop_other_work(&mut self, own: &Path) {
-        let is_claimed = |file: &Path| {
+    fn drop_other_work(&mut self, own: &Path, part: usize) {
+        let is_own_module = |file: &Path, content: &[u8]| {
             self.claims
                 .iter()
-                .any(|claim| !claim.path.as_os_str().is_empty() && file.starts_with(&claim.path))
+                .any(|claim| claim.part == part && claim.path == file)
+                && self.parts[part].needs_main
+                && !self.languages.can_start(file, &to_utf8(content))
         };
-        let mut others = Files::from_iter(
+        let is_other = |(file, content): &(&PathBuf, &Vec<u8>)| {
+            let is_aside = self.languages.is_source(file) && stem(file).has_any(ASIDE);
+            !file.starts_with(own)
+                && (self.is_claimed(file) || is_aside)
+                && !is_own_module(file, content)
+        };
+        let names = Vec::from_iter(
             self.files
-                .extract_if(.., |file, _| file != own && is_claimed(file)),
+                .iter()
+                .filter(is_other)
+                .map(|(file, _)| file.clone()),
+        );
+        let mut others = Files::from_iter(
+            names
+                .iter()
+                .filter_map(|name| self.files.remove_entry(name)),
         );
         let mut pending = Vec::from_iter(
             self.files
@@ -292,7 +394,13 @@ impl<'a> Split<'a> {
         }
     }
 
-    fn why_missing(&self) -> String {
+    fn why_missing(&self, part: usize) -> String {
+        let is_named = |file: &&PathBuf| {
+            !self.languages.is_source(file) && self.parts[part].fit(&stem(file), true).is_some()
+        };
+        if let Some(file) = self.files.keys().find(is_named) {
+            return format!("{} is no source in a known language", file.display());
+        }
         let code = Vec::from_iter(
             self.files
                 .iter()
@@ -317,7 +425,7 @@ impl<'a> Split<'a> {
         match &spare[..] {
             [] => "nothing was handed in for it".into(),
             _ => format!(
-                "{} {} named after none of the problems ({})",
+                "{} {} the work on none of the problems ({}), going by the name",
                 some_of(&spare),
                 if spare.len() == 1 { "is" } else { "are" },
                 some_of(&labels)
@@ -326,101 +434,20 @@ impl<'a> Split<'a> {
     }
 }
 
+/// Whether a line of `code` that imports or includes something names `file`.
+fn imports(code: &str, file: &Path) -> bool {
+    let is_import = |line: &&str| {
+        line.split(|c: char| !c.is_alphanumeric())
+            .any(|word| is_one_of(word, "import include require mod"))
+    };
+    code.lines()
+        .filter(is_import)
+        .any(|line| mentions(line, file))
+}
+
 /// Whether `code` has the stem of `file` as a word.
 fn mentions(code: &str, file: &Path) -> bool {
     let stem = file.file_stem().unwrap_or_default();
     code.split(|c: char| !c.is_alphanumeric() && c != '_')
         .any(|word| stem == word)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// What is judged for q1 and for q2. A file is given as `NAME` or `NAME=CONTENT`, and q2 may ask for `entry`.
-    fn split(files: &str, wrapper: &str, entry: Option<&str>) -> [String; 2] {
-        let mut problems = ["q1", "q2"].map(|name| Problem::blank(name.into(), name.into()));
-        problems[1].submission_rules.entry = entry.map(Into::into);
-        let parts = problems.map(|problem| PartNames::of(&problem.name, &problem));
-        let file = |text: &str| {
-            let (name, content) = text.split_once('=').unwrap_or((text, ""));
-            (name.into(), content.into())
-        };
-        let languages = Languages::built_in();
-        let list = |files: Files| {
-            Vec::from_iter(files.keys().map(|it| it.display().to_string())).join(",")
-        };
-        [0, 1].map(|part| {
-            match Split::new(
-                &parts,
-                &languages,
-                files.split(',').map(file).collect(),
-                wrapper.as_ref(),
-            )
-            .source(part)
-            {
-                Source::FileAmong(file, files) => format!("{} in {}", file.display(), list(files)),
-                Source::Files(files) => list(files),
-                Source::Missing(NotRun::JudgeError(_)) => "doubt".into(),
-                Source::Missing(why) => why.reason().into(),
-                _ => unreachable!(),
-            }
-        })
-    }
-
-    #[test]
-    fn each_problem_gets_its_own_file_or_folder() {
-        const NONE: &str = "nothing was handed in for it";
-        for (files, expected) in [
-            (
-                "Q1.py,hw3_q2.py,data.txt",
-                ["Q1.py in Q1.py,data.txt", "hw3_q2.py in data.txt,hw3_q2.py"],
-            ),
-            (
-                "q1.py,q1_old.py=x,q2 (1).py,q2.py",
-                ["q1.py in q1.py", "q2 (1).py in q2 (1).py"],
-            ),
-            (
-                "q1.py,q2.py=import q1",
-                ["q1.py in q1.py", "q2.py in q1.py,q2.py"],
-            ),
-            (
-                "Q1/main.c,Q1/list.h,hw/q2/src/Main.java",
-                ["list.h,main.c", "src/Main.java"],
-            ),
-            (
-                "q1.py=import util,util.py,q2.pdf",
-                ["q1.py in q1.py,q2.pdf,util.py", NONE],
-            ),
-            (
-                "q1.py,second.py",
-                [
-                    "q1.py in q1.py,second.py",
-                    "second.py is named after none of the problems (q1, q2)",
-                ],
-            ),
-        ] {
-            assert_eq!(split(files, "", None), expected, "{files}");
-        }
-        assert_eq!(split("main.py", "hw3/q2", None), [NONE, "main.py"]);
-        assert_eq!(
-            split("q1.py,Stats (1).py", "", Some("stats.py")),
-            ["q1.py in q1.py", "stats.py"]
-        );
-        assert_eq!(split("q1/main.py", "", Some("main.py"))[0], "main.py");
-    }
-
-    #[test]
-    fn a_doubt_is_never_settled_by_a_guess() {
-        for files in [
-            "q2.py=a,q2 (1).py=b",
-            "q2.py=a,q2.cpp=b",
-            "q1_q2.py",
-            "q2.py,q2/main.py",
-            "q1/q1.py,q1/q2.py",
-            "q2_a.py=a,q2_b.py=b",
-        ] {
-            assert_eq!(split(files, "", None)[1], "doubt", "{files}");
-        }
-    }
 }

@@ -208,28 +208,28 @@ fn compare_entries(entries: Vec<Entry>, current: usize, report: Option<&Report>)
     };
     Similarity {
         clusters: selection::clusters(&pairs, entries.len()),
-        notices: notices(&entries),
+        notices: notices(&entries, &index),
         programs: entries.into_iter().enumerate().map(program).collect(),
         pairs,
     }
 }
 
-fn notices(entries: &[Entry]) -> Vec<String> {
-    let ids = |holds: fn(&Code) -> bool| {
+fn notices(entries: &[Entry], index: &Index) -> Vec<String> {
+    let ids = |holds: &dyn Fn(usize) -> bool| {
         Vec::from_iter(
-            entries
-                .iter()
-                .filter(|entry| holds(&entry.code))
-                .map(|entry| entry.id.clone()),
+            (0..entries.len())
+                .filter(|&place| holds(place))
+                .map(|place| entries[place].id.clone()),
         )
     };
     let kinds = [
+(ids(&|place| index.is_mostly_common(place)), "with little but what most of the class has, which doesn't count; if that is no starter code (--starter), read".to_owned()),
         (
-            ids(|code| code.files.is_empty()),
+            ids(&|place| entries[place].code.files.is_empty()),
             "not compared, for want of a source in a built-in language".to_owned(),
         ),
         (
-            ids(|code| code.is_partial),
+            ids(&|place| entries[place].code.is_partial),
             format!(
                 "compared only in part, as too large or too slow to parse (the most is {} KB of code)",
                 LARGEST_CODE >> 10

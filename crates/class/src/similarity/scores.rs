@@ -14,6 +14,7 @@ const MOST_PAIRS: usize = 100_000;
 const FEWEST_FOR_A_MAJORITY: usize = 6;
 /// A program with less weight than this is too plain for a match to mean much, and scores less.
 const LEAST_WEIGHT: f64 = 20.0;
+const MOSTLY: f64 = 0.8;
 
 pub(super) struct Index {
     /// The places in `postings` of the n-grams that several submissions have.
@@ -21,6 +22,8 @@ pub(super) struct Index {
     postings: Vec<Posting>,
     /// Each submission's shared n-grams, as places in order, and the weight of all its n-grams.
     programs: Vec<(Vec<u32>, f64)>,
+    /// For each submission, how many n-grams it has, and how many of them most of the class has.
+    counts: Vec<(usize, usize)>,
 }
 
 struct Posting {
@@ -63,6 +66,7 @@ impl Index {
             places: FxHashMap::default(),
             postings: Vec::new(),
             programs: vec![(Vec::new(), 0.0); codes.len()],
+            counts: vec![(0, 0); codes.len()],
         };
         for owners in all.chunk_by(|a, b| a.0 == b.0) {
             let (gram, programs) = (owners[0].0, owners.iter().map(|&(_, program)| program));
@@ -78,6 +82,8 @@ impl Index {
                 let (shared, total) = &mut index.programs[program as usize];
                 shared.extend(place);
                 *total += weight;
+                let (all, common) = &mut index.counts[program as usize];
+                (*all, *common) = (*all + 1, *common + usize::from(weight == 0.0));
             }
             index.places.extend(place.map(|place| (gram, place)));
             index.postings.extend(place.map(|_| Posting {
@@ -86,6 +92,12 @@ impl Index {
             }));
         }
         index
+    }
+
+    /// Whether so much of a submission is common to the class that little is left to compare.
+    pub(super) fn is_mostly_common(&self, program: usize) -> bool {
+        let (all, common) = self.counts[program];
+        common as f64 > all as f64 * MOSTLY
     }
 
     /// Whether several submissions have the n-gram, and most don't.

@@ -164,3 +164,14 @@ fn what_cannot_be_compared_is_named() {
     );
     assert_eq!(of_pair(&found, [1, 2]), 1.0);
 }
+
+#[test]
+fn near_copies_that_are_most_of_the_class_are_named() {
+    let class = Vec::from_iter(
+        (1..6)
+            .map(|number| format!("{ORIGINAL}print({number})\n"))
+            .chain((6..9).map(own_work)),
+    );
+    let notices = compare(&class, "", usize::MAX).notices;
+    assert!(notices[0].ends_with("read: 0, 1, 2, 3, 4"), "{notices:?}");
+}

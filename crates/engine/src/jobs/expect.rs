@@ -92,6 +92,35 @@ impl Engine<'_> {
                 Writes::MissingAndStale => AnswerOwners::of(problem),
                 _ => AnswerOwners::default(),
             };
+            if writes == Writes::Missing
+                && self.settings.reference_is_a_guess
+                && problem.cases.iter().any(|case| !case.has_answer())
+            {
+                let mut judge = CaseJudge::new(context, &reference);
+                let mut fails = |case: &&Case| {
+                    !matches!(
+                        update(
+                            &mut judge,
+                            case,
+                            Writes::Nothing,
+                            &owners,
+                            &self.interrupted
+                        ),
+                        Ok(AnswerStatus::Current)
+                    )
+                };
+                if let Some(case) = problem
+                    .cases
+                    .iter()
+                    .filter(|case| case.has_answer())
+                    .find(&mut fails)
+                {
+                    return Err(EngineError::DoubtfulReference(
+                        reference.name.clone(),
+                        case.name.clone(),
+                    ));
+                }
+            }
             let work = |judge: &mut CaseJudge, index: usize, cancelled: Cancelled| {
                 let case = &problem.cases[index];
                 let status = match update(judge, case, writes, &owners, cancelled) {

@@ -26,6 +26,8 @@ pub struct WrittenKit {
     pub limits: Limits,
     /// The checkers' files in the kit, which could give a solution away.
     pub checker_files: Vec<PathBuf>,
+    /// The test files that have lost hidden tests, whose fixtures and helpers are still there.
+    pub cut_files: Vec<PathBuf>,
     /// Whether the reference was run on the kit, and got what it gets on the problem.
     pub is_tried: bool,
 }
@@ -97,6 +99,15 @@ impl Engine<'_> {
         as_student
             .in_session(&[], &[], Some(1), |_| Ok(()))
             .map_err(unreadable)?;
+        let cut = problem
+            .unit
+            .iter()
+            .flat_map(|suite| &suite.files)
+            .filter(|file| {
+                file.visible
+                    .as_ref()
+                    .is_some_and(|text| *text != file.content)
+            });
         let is_tried = reference.is_some();
         if let Some(spec) = reference {
             self.try_reference(spec, &as_student)?;
@@ -111,6 +122,7 @@ impl Engine<'_> {
                 .count(),
             limits,
             checker_files,
+            cut_files: cut.map(|file| file.name.clone()).collect(),
             is_tried,
         })
     }
@@ -121,14 +133,17 @@ impl Engine<'_> {
         let mut builder =
             new_builder(self, session.context.level, self.settings.secrets(&[], &[]))?;
         builder.inputs = Some(&read);
-        let mut folders = vec![problem.folder.clone()];
+        let (mut folders, mut mentioned) = (vec![problem.folder.clone()], Vec::new());
         for checker in &session.context.checkers {
-            session.build_with(&builder, &checker.spec)?;
-            let sources = checker
-                .spec
-                .named_paths()
-                .into_iter()
-                .filter(|path| languages.is_code(path));
+            let program = session.build_with(&builder, &checker.spec)?;
+            let named = checker.spec.named_paths();
+            mentioned.extend(
+                program
+                    .files_merely_mentioned()
+                    .into_iter()
+                    .filter(|file| named.iter().all(|path| !file.starts_with(path))),
+            );
+            let sources = named.into_iter().filter(|path| languages.is_code(path));
             folders.extend(sources.flat_map(|path| path.parent().map(Path::to_owned)));
         }
         let commands = problem
@@ -174,7 +189,10 @@ impl Engine<'_> {
             secret: secret
                 .filter(|(path, _)| is_own(path) || languages.is_code(path) || path.is_dir())
                 .collect(),
-            checkers: read.into_iter().filter(|path| is_own(path)).collect(),
+            checkers: read
+                .into_iter()
+                .filter(|path| is_own(path) && !mentioned.contains(path))
+                .collect(),
             drivers,
         })
     }

@@ -117,6 +117,8 @@ pub struct Settings {
     has_generator: bool,
     /// Whether the reference is only one of a package's known solutions, chosen for want of another.
     pub(crate) reference_is_known_solution: bool,
+    /// Whether the reference is only the solution that lies among the cases.
+    pub(crate) reference_is_a_guess: bool,
 }
 
 /// The reference, the generator and the validators, as specs or ready to run.
@@ -229,9 +231,10 @@ impl Settings {
         let languages = Languages::built_in()
             .with_compiler_flags(&problem.submission_rules.compiler_flags)
             .customise(&problem.languages, &problem.folder)?;
-        if let Some(found) = &options.found {
-            solutions::adopt(found, &mut problem, &languages, job)?;
-        }
+        let reference_is_a_guess = match &options.found {
+            Some(found) => solutions::adopt(found, &mut problem, &languages, job)?,
+            None => false,
+        };
         if let Some(name) = &options.language {
             languages.named(name)?;
             problem.submission_rules.language = None;
@@ -260,6 +263,7 @@ impl Settings {
                 .generator()
                 .map_or(problem.input.is_some(), |found| found.is_ok()),
             reference_is_known_solution: finder.reference_is_known_solution(),
+            reference_is_a_guess,
             problem,
             languages,
             options,

@@ -13,12 +13,13 @@ use grader_files::resolved;
 use grader_model::{KnownSolution, Problem, ProblemProgram, ProgramSource, some_of};
 
 /// Names the problem by its path unless it has a name of its own, and gives it its solutions.
+/// Gives whether one of them became the reference, for want of another.
 pub(super) fn adopt(
     found: &FoundProblem,
     problem: &mut Problem,
     languages: &Languages,
     job: Job,
-) -> Result<(), EngineError> {
+) -> Result<bool, EngineError> {
     if Path::new(&found.label).ends_with(&problem.name) {
         problem.name.clone_from(&found.label);
     }
@@ -39,11 +40,12 @@ pub(super) fn adopt(
             // An attempt that merely lies there must not replace the statement's own answers.
             [only] if are_stated || writes != Writes::MissingAndStale => {
                 problem.reference = Some(only.clone());
+                return Ok(!are_stated);
             }
             _ => return Err(EngineError::UnnamedReference(some_of(&names))),
         }
     }
-    Ok(())
+    Ok(false)
 }
 
 /// The programs among the sources in a problem's folder, and its known right solutions.

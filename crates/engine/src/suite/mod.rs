@@ -215,9 +215,15 @@ fn filters(
     for pattern in patterns {
         let path = Path::new(pattern.trim_start_matches("./"));
         let before = wholes.len();
+        let glob = glob::Pattern::new(&path.to_string_lossy()).ok();
+        let is_named = |folder: &Path| {
+            folder == path
+                || (!folder.as_os_str().is_empty()
+                    && glob.as_ref().is_some_and(|it| it.matches_path(folder)))
+        };
         wholes.extend(
             (0..problems.len())
-                .filter(|&index| Path::new(&problems[index].label).starts_with(path)),
+                .filter(|&index| Path::new(&problems[index].label).ancestors().any(is_named)),
         );
         if wholes.len() > before {
             continue;

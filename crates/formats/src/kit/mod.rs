@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use grader_files::resolved;
+use grader_files::{is_one_of, resolved};
 use grader_model::{Content, LimitSettings, Problem, SETTINGS_FILE, some_of};
 use walkdir::WalkDir;
 
@@ -170,13 +170,14 @@ impl Packer<'_> {
             .or_insert_with(|| Content::File(path.into()));
     }
 
-    /// Adds a folder and whatever in it is no secret.
+    /// Adds a folder, less secrets, editors' backups and other problems.
     fn add_folder(&mut self, folder: &Path) {
         let is_wanted = |entry: &walkdir::DirEntry| {
-            entry.depth() == 0
-                || !(entry.file_name() == ".git"
-                    || entry.file_name() == "__pycache__"
-                    || self.is_secret(entry.path()))
+            let (path, name) = (entry.path(), name_of(entry.path()));
+            let is_others = is_one_of(name, "secret hidden .git __pycache__")
+                || name.ends_with(b"~")
+                || path.join(SETTINGS_FILE).exists();
+            entry.depth() == 0 || !(is_others || self.is_secret(path))
         };
         let entries = Vec::from_iter(
             WalkDir::new(folder)

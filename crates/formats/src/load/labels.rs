@@ -18,7 +18,7 @@ const SUBTASK_ABBREVIATIONS: &str = "s g st sub grp set";
 /// Words in the names of programs that make or check cases.
 const TOOL_WORDS: &str = "gen generate generator gens gentest gentests testgen maker make mk build \
      check checker chk spj validate validator interactor grader judge brute bruteforce naive slow \
-     run runner cmd setup test tests conftest init";
+     run runner cmd setup test tests conftest init rand tempcoderunnerfile";
 /// Words that may come before a problem's letter, as in `sol_a.py` and `sample_a_1.in`.
 const FILLER_WORDS: &str = "solution solve sol problem task main sample input test";
 

@@ -145,11 +145,20 @@ fn show<'a>(
             "no case is hidden, so students get them all; to keep some back, move them to a folder named secret",
         );
     }
-    if !kit.checker_files.is_empty() {
-        let names = Vec::from_iter(kit.checker_files.iter().map(|path| shown(path)));
+    let to_read = [
+        (
+            &kit.checker_files,
+            "students can read the checker, so see that it gives no solution away",
+        ),
+        (
+            &kit.cut_files,
+            "hidden tests were cut out, but not their fixtures and helpers or the data that those name, so read",
+        ),
+    ];
+    for (files, advice) in to_read.into_iter().filter(|(files, _)| !files.is_empty()) {
         screen::notice(&format!(
-            "students can read the checker, so see that it gives no solution away: {}",
-            some_of(&names)
+            "{advice}: {}",
+            some_of(&Vec::from_iter(files.iter().map(|path| shown(path))))
         ));
     }
 }

@@ -126,3 +126,37 @@ fn shards_of_a_homework_merge_into_the_same_gradebook() {
         .exits(0);
     desk.grader(&["merge", "1", "2", "-o", "merged"]).exits(2);
 }
+
+#[test]
+fn a_part_can_use_the_students_other_files() {
+    let desk = Desk::new();
+    let print = |what: &str| {
+        format!("#include <stdio.h>\nint main(void) {{ printf(\"%d\\n\", {what}); }}\n")
+    };
+    for (name, text) in [
+        ("hw/q1/1.in", ""),
+        ("hw/q1/1.out", "1\n"),
+        ("hw/q2/1.in", ""),
+        ("hw/q2/1.out", "2\n"),
+        ("in/c/q1.c", &format!("#include \"u.h\"\n{}", print("U"))),
+        ("in/c/u.h", "#define U 1\n"),
+        ("in/c/q2.c", &format!("int two(void);\n{}", print("two()"))),
+        ("in/c/q2_lib.c", "int two(void) { return 2; }\n"),
+        (
+            "in/folders/q1/main.c",
+            &format!("#include \"../u.h\"\n{}", print("U")),
+        ),
+        ("in/folders/u.h", "#define U 1\n"),
+        ("in/folders/q2/main.c", &print("2")),
+        ("in/python/q1.py", "from u import U\nprint(U)\n"),
+        ("in/python/u.py", "U = 1\n"),
+        ("in/python/main.py", "print('a menu')\n"),
+        ("in/python/q2.py", "print(open('q2.txt').read())\n"),
+        ("in/python/q2.txt", "2"),
+    ] {
+        desk.write(name, text);
+    }
+    desk.grader(&["grade", "in", "-p", "hw", "--all", "-o", "out"])
+        .exits(0)
+        .says("3 students (3 AC)");
+}

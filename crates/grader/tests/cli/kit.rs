@@ -102,7 +102,7 @@ hidden = true
         ("hw/words.txt", "a\n"),
         (
             "hw/check.py",
-            "import sys, same\nsys.exit(same.differ(*sys.argv[2:4]))\n",
+            "import sys, same\n# The draft is wrong.\nsys.exit(same.differ(*sys.argv[2:4]))\n",
         ),
         (
             "hw/same.py",
@@ -175,7 +175,9 @@ fn hidden_unit_tests_are_cut_out_of_their_files() {
     ]);
     let (files, said) = kit(&desk, &[]);
     assert!(
-        files == "problem.toml test_calc.py" && said.contains("3 hidden tests"),
+        files == "problem.toml test_calc.py"
+            && said.contains("3 hidden tests")
+            && said.contains("so read: test_calc.py"),
         "{files} {said}"
     );
     assert_eq!(verdicts(&desk, "calc.py"), "AC");

@@ -80,6 +80,10 @@ fn every_layout_is_judged_in_one_run_that_a_broken_problem_does_not_stop() {
         ),
         "c:WA flat/A:AC"
     );
+    assert_eq!(
+        verdicts(&desk.test(&["--all", "--filter", "fl*"])),
+        "flat/A:AC flat/B:CE flat/C:NS"
+    );
     desk.grader(&["test", "--all", "--json", "a/main.py"])
         .exits(2)
         .says("write the report elsewhere");
@@ -273,4 +277,15 @@ fn a_golden_test_hands_its_input_to_the_program_by_name() {
     desk.grader(&["expect", "--reference", "cc.py"]).exits(0);
     assert_eq!(desk.read("tests/00001.c.expected"), "00001.c 6\n");
     assert_eq!(verdicts(&desk.test(&["--all"])), "work:AC");
+}
+
+#[test]
+fn a_solution_that_fails_a_stored_answer_writes_no_other() {
+    let desk = repository();
+    desk.write("b/test/2.in", "1 1\n");
+    desk.write("c/test/2.in", "1 1\n");
+    desk.grader(&["expect", "--all"])
+        .exits(2)
+        .says("fails the case test/1, so it writes no answers");
+    assert!(desk.read("b/test/2.out") == "2\n" && !desk.path("c/test/2.out").exists());
 }

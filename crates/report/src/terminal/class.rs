@@ -105,7 +105,7 @@ fn student_line(submission: &Submission, most: f64, id_width: usize, width: usiz
 fn judge_errors(report: &Report, remedy: &str) -> String {
     let measured = Regex::new(r"[\d.]+ m?s\b").expect("the pattern is valid");
     // Causes that differ only in a measured time are one, and the first stands for them all.
-    let mut causes = BTreeMap::<String, (String, usize)>::new();
+    let mut causes = BTreeMap::<(bool, String), (String, usize)>::new();
     let all = report.submissions.iter();
     for submission in all.filter(|each| each.verdict == Verdict::JudgeError) {
         let on_case = report.first_judge_error(submission).map(|(case, result)| {
@@ -114,15 +114,26 @@ fn judge_errors(report: &Report, remedy: &str) -> String {
         });
         let cause = submission.reason.clone().or(on_case).unwrap_or_default();
         let key = measured.replace_all(&cause, "").into_owned();
-        causes.entry(key).or_insert((cause, 0)).1 += 1;
+        causes
+            .entry((submission.mark().is_some(), key))
+            .or_insert((cause, 0))
+            .1 += 1;
     }
     let (style, mut text) = (style_of(Verdict::JudgeError), String::new());
-    for (cause, count) in causes.values().take(MOST_CAUSES) {
+    for ((is_overridden, _), (cause, count)) in causes.iter().take(MOST_CAUSES) {
+        let what = if *is_overridden {
+            "Only an override"
+        } else {
+            "No mark"
+        };
         let (students, cause) = (counted(*count, "student"), escape_control(cause));
-        text += &format!("{style}No mark for {students}:{style:#} {cause}\n");
+        text += &format!("{style}{what} for {students}:{style:#} {cause}\n");
     }
     if !causes.is_empty() {
         text += &format!("{remedy} Only what is unsettled will be run.\n");
+        if !report.problem.parts.is_empty() {
+            text += "Where a file is in doubt, rename or remove files in the hand-in, or set the mark in overrides.csv.\n";
+        }
     }
     text
 }

@@ -42,12 +42,14 @@ impl Judging<'_> {
         }
         let build = || {
             let language = session.settings.options.language.as_deref();
-            let path = program.map_or_else(|| staged.0.clone(), |name| staged.0.join(name));
+
             let spec = match session.problem.submission_rules.is_output_only {
-                true => ProgramSpec::outputs_at(path),
-                false => ProgramSpec::parse(path.as_ref(), &staged.0, language, context.languages)?,
+                true => ProgramSpec::outputs_at(staged.0.join(program.unwrap_or(Path::new("")))),
+                false => {
+                    ProgramSpec::parse(staged.0.as_ref(), &staged.0, language, context.languages)?
+                }
             };
-            let spec = spec.shown_as(program.and_then(Path::parent).unwrap_or(Path::new("")));
+            let spec = spec.starting_at(program).shown_as(Path::new(""));
             let program = session.build_with(self.builder, &spec)?;
             let limits = session.limits(program.language.as_ref());
             session.runnable(self.builder, &spec, program, limits)
