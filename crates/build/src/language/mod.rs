@@ -40,6 +40,8 @@ pub struct Language {
     pub(crate) packages_only: bool,
     /// Extensions of further text files that sources include.
     pub(crate) headers: Vec<String>,
+    /// Whether a table with `extensions` and `run` replaces the language whole. Such tables predate it.
+    pub(crate) is_replaceable: bool,
     /// A folder with one of these files is a project in this language.
     pub(crate) manifests: Vec<String>,
     /// Files next to a source that change its meaning.

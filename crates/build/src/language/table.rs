@@ -67,6 +67,10 @@ impl Languages {
         folder: &Path,
     ) -> Result<Self, BuildError> {
         for (name, settings) in changes {
+            if settings.extensions.is_some() && settings.run.is_some() {
+                Arc::make_mut(&mut self.languages)
+                    .retain(|it| !(it.is_replaceable && it.answers_to(name)));
+            }
             let known = self.iter().position(|language| language.answers_to(name));
             self.check(name, settings, known.is_some())
                 .map_err(|mut why| {

@@ -290,3 +290,15 @@ fn the_language_flag_overrides_detection() {
         .exits(2)
         .says("did you mean sol.txt?");
 }
+
+#[test]
+fn a_problems_own_definition_of_kotlin_inherits_no_build() {
+    let desk = desk_with(&[
+        ("a.kt", "echo 42"),
+        (
+            "problem.toml",
+            "[languages.kotlin]\nextensions = ['kt']\nrun = 'sh {source}'",
+        ),
+    ]);
+    desk.test(&["a.kt"]).is("AC");
+}
