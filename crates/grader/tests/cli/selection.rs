@@ -226,7 +226,7 @@ fn first_guesses_at_the_command_line_are_led_to_the_right_one() {
     }
     for (line, advice) in [
         ("sol.cpp", "'grader test PROGRAM'"),
-        ("run sol.cpp", "'grader test PROGRAM'"),
+        ("judge sol.cpp", "'grader test PROGRAM'"),
         ("stress cat --brute brute.py", "called '--reference'"),
         (
             "stress cat brute.py gen.py",

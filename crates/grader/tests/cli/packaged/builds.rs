@@ -59,7 +59,7 @@ fn a_header_outside_the_package_is_not_fetched() {
 fn an_unknown_language_is_named_and_is_no_compile_error() {
     let desk = package(LEGACY);
     for (name, title) in [
-        ("a.kt", "Kotlin"),
+        ("a.scala", "Scala"),
         ("b/main.hs", "Haskell"),
         ("c.pl", "Prolog"),
     ] {
