@@ -70,7 +70,7 @@ fn each_case_is_a_test() {
         &[
             "1 passed; 3 failed",
             "expected \"stale\", got \"b\"",
-            "2 has no answer",
+            "2.in has no answer",
         ],
     );
     assert!(!path("2.out").exists());
