@@ -23,7 +23,9 @@ pub use digest::{Key, digest, digest_tree};
 pub use encoding::{decode_table, to_utf8};
 pub use line_ends::with_unix_lines;
 pub use magic::{is_compiled, is_native};
-pub use paths::{from_current_folder, is_one_of, near_name, resolved, stays_inside, write_remedy};
+pub use paths::{
+    from_current_folder, is_one_of, near_name, resolved, stays_inside, without_dots, write_remedy,
+};
 pub use source::{LARGEST_SOURCE, read_source};
 pub use stamp::Stamp;
 pub use temporary::TempFolder;

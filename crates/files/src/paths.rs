@@ -17,6 +17,18 @@ pub fn resolved(path: &Path) -> PathBuf {
     real
 }
 
+/// `path` with each `..` taken out by its spelling alone, whatever links lie on the way.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(plain.pop()),
+            _ => plain.push(part),
+        }
+    }
+    plain
+}
+
 /// Whether `path` names something below the folder that it is joined to.
 pub fn stays_inside(path: &Path) -> bool {
     let is_name = |part| matches!(part, Component::Normal(_));

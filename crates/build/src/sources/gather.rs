@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use grader_files::{LARGEST_SOURCE, is_native, to_utf8};
+use grader_files::{LARGEST_SOURCE, is_native, to_utf8, without_dots};
 
-use super::references::{Reference, without_dots};
+use super::references::Reference;
 use super::{OwnFiles, SourceFile, entry, java_siblings, references_in, text_of};
 use crate::compile::LARGEST_BUILD;
 use crate::language::Assembly;

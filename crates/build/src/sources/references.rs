@@ -4,7 +4,9 @@
 //! error.
 
 use std::borrow::Cow;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
+
+use grader_files::without_dots;
 
 use super::text_of;
 use crate::language::Assembly;
@@ -132,17 +134,6 @@ pub(crate) fn files_used_by(file: &Path, script: &Path, languages: &Languages) -
 /// Source text in any C-like or script language, less its comments and doc strings.
 pub(crate) fn without_comments(text: &str) -> Cow<'_, str> {
     regex!(COMMENT).replace_all(text, "$1")
-}
-
-pub(super) fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => drop(plain.pop()),
-            _ => plain.push(part),
-        }
-    }
-    plain
 }
 
 #[cfg(test)]

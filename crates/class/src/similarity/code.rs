@@ -59,6 +59,7 @@ impl Starter {
         let files = || {
             given
                 .iter()
+                .filter(|files| files.len() > 1)
                 .flatten()
                 .map(|(name, bytes)| Files::from([(name.clone(), bytes.clone())]))
         };

@@ -5,10 +5,10 @@ mod check;
 mod settings;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use grader_files::{is_one_of, resolved};
+use grader_files::{is_one_of, resolved, without_dots};
 use grader_model::{Content, LimitSettings, Problem, SETTINGS_FILE, some_of};
 use walkdir::WalkDir;
 
@@ -242,13 +242,7 @@ impl Packer<'_> {
 
 /// Where a file of the problem lies in the kit.
 pub fn place_in_kit(problem: &Problem, path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => _ = plain.pop(),
-            other => plain.push(other),
-        }
-    }
+    let plain = without_dots(path);
     let own = problem
         .unpacked
         .iter()

@@ -5,8 +5,9 @@ use std::io::{Cursor, Write};
 
 use grader_compare::{Compared, compare, share_of_lines};
 use grader_formats::{LoadOptions, load_problem};
-use grader_model::{Credit, Problem};
+use grader_model::Problem;
 
+use super::problems::score_passing;
 use super::scratch::{Scratch, sections};
 
 /// A task.yaml, and then as sections gen/GEN, other files, and outputs to compare.
@@ -104,16 +105,7 @@ fn check_paths(problem: &Problem) {
 
 /// Passing more cases never earns less, from nothing up to the maximum.
 fn check_marks(problem: &Problem) {
-    let scores = [0, 4, 2, 1].map(|every| {
-        let passes = |index: usize| index.checked_rem(every) == Some(0);
-        problem.score(|index| {
-            Some(if passes(index) {
-                Credit::Full
-            } else {
-                Credit::Nothing
-            })
-        })
-    });
+    let scores = [0, 4, 2, 1].map(|every| score_passing(problem, every));
     let [none, .., all] = &scores;
     assert!(scores.is_sorted_by_key(|score| score.points), "{scores:?}");
     assert!(all.max_points.is_finite() && all.fault.is_none(), "{all:?}");

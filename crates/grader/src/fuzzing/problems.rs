@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use grader_build::Languages;
 use grader_compare::{Compared, compare, matches};
 use grader_formats::{LoadOptions, known_solutions, load_problem, select_cases};
-use grader_model::{Content, Credit, Mode, Problem};
+use grader_model::{Content, Credit, Mode, Problem, Score};
 
 use super::scratch::{Scratch, confined, sections};
 
@@ -173,16 +173,7 @@ pub(super) fn load(scratch: &Scratch) -> Option<Problem> {
             assert!(files.insert(input) && files.insert(answer), "{case:?}");
         }
     }
-    let [best, some, none] = [1, 2, 0].map(|every| {
-        let passes = |index: usize| index.checked_rem(every) == Some(0);
-        problem.score(|index| {
-            Some(if passes(index) {
-                Credit::Full
-            } else {
-                Credit::Nothing
-            })
-        })
-    });
+    let [best, some, none] = [1, 2, 0].map(|every| score_passing(&problem, every));
     for score in [&best, &some, &none] {
         assert!(
             score.points.is_finite() && score.max_points.is_finite(),
@@ -196,4 +187,12 @@ pub(super) fn load(scratch: &Scratch) -> Option<Problem> {
         assert!((0.0..=best.points).contains(&some.points));
     }
     Some(problem)
+}
+
+/// The score of a program that passes each case whose index is a multiple of `every`, or none if that is 0.
+pub(super) fn score_passing(problem: &Problem, every: usize) -> Score {
+    problem.score(|index| match index.checked_rem(every) {
+        Some(0) => Some(Credit::Full),
+        _ => Some(Credit::Nothing),
+    })
 }
